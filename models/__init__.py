@@ -1,0 +1,1 @@
+"""The PyTorch networks, their training and their bundled weights."""
