@@ -1,0 +1,1 @@
+"""A seeded synthetic city with planted functions, and every kind of evidence about it."""
