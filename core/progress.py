@@ -36,6 +36,10 @@ class Progress:
     def part(self, start: float, end: float) -> Progress:
         return replace(self, start=self._on_bar(start), end=self._on_bar(end))
 
+    def quiet(self) -> Progress:
+        """The same stretch with no log, for work that is repeated, as in each fold."""
+        return replace(self, log=lambda text, is_warning: None, notes=[])
+
     def over(self, items: Sequence[T]) -> Iterator[T]:
         """Iterate, moving the bar and checking for cancellation at each item."""
         for done, item in enumerate(items):

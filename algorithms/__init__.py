@@ -1,0 +1,1 @@
+"""What QGIS sees: the provider, and one file for each algorithm in a folder for each group."""

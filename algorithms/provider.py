@@ -1,0 +1,59 @@
+"""The Processing provider: finds the algorithms and holds the plugin's settings."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Iterator
+
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ufa.algorithms.support.base import GROUPS, ICONS, Algorithm
+from ufa.core.i18n import tr
+
+INTERPRETER_SETTING = "UFA_PYTHON"
+
+
+def algorithm_classes() -> Iterator[type[Algorithm]]:
+    """Every algorithm defined in the groups' folders."""
+    for group in GROUPS:
+        package = importlib.import_module(f"ufa.algorithms.{group}")
+        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            for _, member in inspect.getmembers(importlib.import_module(found.name)):
+                defined_here = inspect.isclass(member) and member.__module__ == found.name
+                if defined_here and issubclass(member, Algorithm):
+                    yield member
+
+
+class UfaProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "ufa"
+
+    def name(self) -> str:
+        return tr("Urban Functional Areas")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / "ufa.svg")
+
+    def load(self) -> bool:
+        ProcessingConfig.settingIcons[self.name()] = self.icon()
+        label = tr("Python for learning and imagery (empty: automatic)")
+        ProcessingConfig.addSetting(
+            Setting(self.name(), INTERPRETER_SETTING, label, "", valuetype=Setting.FILE)
+        )
+        ProcessingConfig.readSettings()
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        ProcessingConfig.removeSetting(INTERPRETER_SETTING)
+
+    def loadAlgorithms(self) -> None:
+        for algorithm in algorithm_classes():
+            self.addAlgorithm(algorithm())

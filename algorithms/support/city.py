@@ -1,0 +1,86 @@
+"""The units and the evidence about them, each read once and only when something asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ufa.algorithms.support.country import country_at
+from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.tables_sources import read_presence, read_trips
+from ufa.algorithms.support.unit_layer import UnitLayer
+from ufa.core.activity.calendar import Calendar
+from ufa.core.activity.counting import count_cube, presence_events, trip_events
+from ufa.core.activity.cube import Cube
+from ufa.core.errors import UfaError
+from ufa.core.i18n import tr
+from ufa.core.sources import Presence, Trips
+
+T = TypeVar("T")
+
+
+class City:
+    def __init__(self, job: Job, layer: UnitLayer) -> None:
+        self.job, self.layer = job, layer
+        self.units, self.ground = layer.units, layer.ground
+        self._made: dict[Any, Any] = {}
+        # The latest trip cube, from which the report draws the classes' curves.
+        self.counted_trips: Cube | None = None
+
+    def has(self, source: str) -> bool:
+        return self.job.given(source)
+
+    def once(self, key: Any, make: Callable[[], T]) -> T:
+        """Keep something costly for the other methods of this run."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
+
+    def require_overlap(self, source: str, found: Any) -> None:
+        """Stop unless `found`, the counts of a source in the units, has something in it."""
+        if not np.any(found):
+            raise UfaError(
+                tr(
+                    "Nothing in {input} lies in or beside {units}. Check that they cover the same "
+                    "place, and that each has the right CRS.",
+                    input=self.job.label(source),
+                    units=self.job.label(self.layer.name),
+                )
+            )
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        country = (self.job["COUNTRY"] or "auto").strip()
+        if country.lower() == "auto":
+            country = country_at(self.ground.longitude, self.ground.latitude) or "none"
+            self.job.progress.info(tr("Country for public holidays: {code}.", code=country))
+            return Calendar.of(country, self.job["HOLIDAYS"], self.job["WORKDAYS"], guessed=True)
+        return Calendar.of(country, self.job["HOLIDAYS"], self.job["WORKDAYS"])
+
+    @cached_property
+    def trips(self) -> Trips:
+        return read_trips(self.job, self.ground)
+
+    @cached_property
+    def presence(self) -> Presence:
+        return read_presence(self.job, self.ground)
+
+    def trip_cube(self, catchment: float, slots: int = 24) -> Cube:
+        """Pick-ups and drop-offs of each unit, by day type and time of day."""
+        self.counted_trips = self._cube("TRIPS", lambda: trip_events(self.trips), catchment, slots)
+        return self.counted_trips
+
+    def presence_cube(self, catchment: float, slots: int = 24) -> Cube:
+        return self._cube("PRESENCE", lambda: presence_events(self.presence), catchment, slots)
+
+    def _cube(self, source: str, events: Callable, catchment: float, slots: int) -> Cube:
+        def count() -> Cube:
+            progress = self.job.progress.part(0.05, 0.3)
+            cube = count_cube(self.units, events(), self.calendar, catchment, slots, progress)
+            self.require_overlap(source, cube.counts)
+            return cube
+
+        return self.once((source, catchment, slots), count)

@@ -1,0 +1,139 @@
+"""The run of an Identify algorithm: read, call the runner in the worker, write the map and report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ufa.algorithms.support import shared_parameters as shared
+from ufa.algorithms.support import styles
+from ufa.algorithms.support.city import City
+from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.labelling import read_folds, read_labels
+from ufa.algorithms.support.report import write_report
+from ufa.core.columns import Column
+from ufa.core.errors import UfaError
+from ufa.core.i18n import tr
+from ufa.core.learning.class_groups import grouped_labels
+from ufa.core.learning.labels import Labels, decode
+from ufa.core.learning.method import Settings
+from ufa.core.learning.outcome import Outcome
+from ufa.core.learning.scores import Scores
+from ufa.core.report.blocks import Section, Text
+from ufa.core.report.maps import class_map
+from ufa.core.report.sections import accuracy_section, class_table, rhythm_section
+
+# Fields that an earlier Identify run may have left, and that would not describe this one.
+RESULT_FIELDS = r"class|conf|cv|clust|novel|second|mix|why|side|topic|p\d+|f\d+|t\d+"
+
+
+@dataclass(frozen=True)
+class Task:
+    """What every method is given alike."""
+
+    city: City
+    labels: Labels
+    folds: np.ndarray | None
+    how_scored: str
+
+
+def method_settings(algorithm: IdentifyAlgorithm, job: Job) -> Settings:
+    """The job's values of the method's parameters, and the defaults of those that it lacks."""
+    return job.settings([*algorithm.method_parameters(), *shared.seed()])
+
+
+def read_task(job: Job, city: City) -> Task:
+    labels = read_labels(job, city.layer)
+    return Task(city, labels, *read_folds(job, city.layer, labels))
+
+
+def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:
+    sources = [source for source in algorithm.sources if job.given(source)]
+    if not sources:
+        choices = ", ".join(map(job.label, algorithm.sources))
+        raise UfaError(tr("Give at least one of these: {inputs}.", inputs=choices))
+    job.worker.preload(algorithm.method)
+    task = read_task(job, City(job, algorithm.subject_layer(job)))
+    city, settings = task.city, method_settings(algorithm, job)
+    model_path = job.outputs.file("MODEL_OUTPUT")
+    outcome: Outcome = job.worker.call(
+        "ufa.core.learning.runner:run",
+        algorithm.method,
+        settings,
+        algorithm.features(city, settings),
+        task.labels,
+        task.folds,
+        report=job.outputs.wanted("REPORT"),
+        save=model_path and {"path": model_path, "algorithm": algorithm.key, "sources": sources},
+        progress=job.progress.part(0.4, 0.95),
+    )
+    labels = grouped_labels(task.labels, settings.get("CLASS_GROUPS"))
+    if outcome.out_of_fold is not None:
+        scores = Scores.of(labels.codes, outcome.out_of_fold.codes, len(labels.classes))
+        job.results.update(ACCURACY=scores.accuracy, KAPPA=scores.kappa)
+        job.feedback.pushInfo(
+            tr(
+                "Out of fold: overall accuracy {accuracy:.3f}, kappa {kappa:.3f}, macro F1 {f1:.3f}.",
+                accuracy=scores.accuracy,
+                kappa=scores.kappa,
+                f1=scores.macro_f1,
+            )
+        )
+    write_classes(city, outcome)
+    if job.outputs.wanted("REPORT"):
+        write_report(
+            job,
+            [
+                map_section(city, outcome),
+                _accuracy(city, labels, outcome, task.how_scored),
+                *rhythm_sections(city, outcome),
+                *outcome.sections,
+                *algorithm.sections(city, labels, outcome),
+            ],
+        )
+
+
+def write_classes(city: City, outcome: Outcome) -> None:
+    fitted, classes = outcome.fitted, outcome.classes
+    columns = {
+        "class": Column(decode(classes, fitted.codes), tr("Function")),
+        "conf": Column(fitted.confidence, tr("Confidence")),
+    }
+    if outcome.out_of_fold is not None:
+        columns["cv"] = Column(
+            decode(classes, outcome.out_of_fold.codes), tr("Function, out of fold")
+        )
+    columns.update(outcome.columns)
+    for code, name in enumerate(classes):
+        columns[f"p{code + 1}"] = Column(fitted.probabilities[:, code], name)
+    style = styles.by_class(city.layer.prefix + "class", classes)
+    city.layer.write(columns, style, owns=RESULT_FIELDS)
+
+
+def map_section(city: City, outcome: Outcome) -> Section:
+    codes, classes = outcome.fitted.codes, outcome.classes
+    return Section(
+        tr("Map"),
+        [
+            class_map(city.units.shapes, codes, classes),
+            class_table(codes, classes, city.units.area),
+        ],
+    )
+
+
+def rhythm_sections(city: City, outcome: Outcome) -> list[Section]:
+    cube = city.counted_trips
+    return [] if cube is None else [rhythm_section(cube, outcome.fitted.codes, outcome.classes)]
+
+
+def _accuracy(city: City, labels: Labels, outcome: Outcome, how: str) -> Section:
+    if outcome.out_of_fold is not None:
+        return accuracy_section(labels, outcome.out_of_fold.codes, city.units.area, Text(how))
+    reason = (
+        tr("This map is unvalidated: cross-validation was turned off.")
+        if labels.classes
+        else tr("This map is unvalidated: there are no labels to check it against.")
+    )
+    return Section(tr("Accuracy"), [Text(reason, warning=True)])

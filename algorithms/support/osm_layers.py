@@ -1,0 +1,56 @@
+"""OpenStreetMap files as inputs. One holds five layers, and QGIS opens the first, its points."""
+
+from __future__ import annotations
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from qgis.core import Qgis, QgsProviderRegistry
+
+from ufa.algorithms.support.bulk_reading import GEOMETRY, file_batches
+from ufa.algorithms.support.ground import wgs84
+from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.layer import Layer
+from ufa.core.osm import tag_values
+
+WKB_TYPES = {
+    "points": Qgis.WkbType.Point,
+    "lines": Qgis.WkbType.LineString,
+    "multipolygons": Qgis.WkbType.MultiPolygon,
+}
+
+
+def is_osm(job: Job, name: str) -> bool:
+    """Whether a source is one of GDAL's OpenStreetMap layers, in the file itself or exported."""
+    return "other_tags" in job.vector_layer(name).fields().names()
+
+
+def osm_file(job: Job, name: str) -> str | None:
+    """The path of the OpenStreetMap file behind a source, unless the user has picked features."""
+    layer = job.vector_layer(name)
+    picked = layer.subsetString() or getattr(job.values[name], "selectedFeaturesOnly", False)
+    if layer.providerType() != "ogr" or layer.storageType() != "OSM" or picked:
+        return None
+    return QgsProviderRegistry.instance().decodeUri("ogr", layer.source())["path"]
+
+
+def read_osm(job: Job, path: str, sublayer: str) -> Layer:
+    """All of `points`, `lines` or `multipolygons`."""
+    batches = []
+    for batch in file_batches(path, sublayer, None, []):
+        job.progress.check()
+        batches.append(batch)
+    table = pa.concat_tables(batches)
+    return Layer(table.drop_columns(GEOMETRY), table[GEOMETRY], WKB_TYPES[sublayer], wgs84())
+
+
+def tagged(layer: Layer, key: str, columns: list[str]) -> Layer:
+    """The features that have the tag `key`, with the tags `columns` as fields."""
+    values = tag_values(layer.table, key)
+    keep = pc.fill_null(pc.not_equal(values, "no"), False)
+    table = layer.table.filter(keep)
+    tags = {column: tag_values(table, column) for column in columns}
+    for column, tag in tags.items():
+        if column not in table.column_names:
+            table = table.append_column(column, tag)
+    wkb = None if layer.wkb is None else layer.wkb.filter(keep)
+    return Layer(table, wkb, layer.wkb_type, layer.crs)

@@ -1,0 +1,1 @@
+"""When people arrive and leave: the calendar, the count cube and what is derived from it."""

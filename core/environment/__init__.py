@@ -1,0 +1,1 @@
+"""The Python environment that the worker runs in."""

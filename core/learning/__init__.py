@@ -1,0 +1,1 @@
+"""What every method shares: labels, folds, scores, the runner and the saved model."""

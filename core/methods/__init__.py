@@ -1,0 +1,1 @@
+"""The methods. Only the worker imports these."""

@@ -1,0 +1,142 @@
+"""QGIS's side of the worker: start it, call functions in it, relay its progress, end it."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import subprocess  # nosec B404: starts the worker's Python, without a shell
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import IO, Any, cast
+
+from ufa.core.environment.interpreter import Interpreter
+from ufa.core.errors import UfaError
+from ufa.core.i18n import language, tr
+from ufa.core.progress import Progress
+from ufa.core.worker.messages import framed, receive
+
+POLL_SECONDS = 0.05
+# Threads that spin while they wait make boosting many times slower on a busy computer.
+WORKER_VARIABLES = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "PYTHONUTF8": "1"}
+
+
+class Worker(contextlib.AbstractContextManager):
+    """Functions are named as "ufa.core.module:function". One that takes `progress` is given it.
+
+    Arguments and results are what `core.packing` packs. The process lives for one run, so a
+    function may cache a model between calls.
+    """
+
+    def __init__(self, interpreter: Interpreter, scratch: Path, progress: Progress) -> None:
+        self._progress = progress
+        self._log = scratch / "worker.log"
+        self._requests: queue.Queue[bytes | None] = queue.Queue()
+        self._replies: queue.Queue[Any] = queue.Queue()
+        self._unwanted_results = 0
+        try:
+            with self._log.open("wb") as log:
+                self._process = subprocess.Popen(  # nosec B603
+                    [interpreter.executable, Path(__file__).with_name("main.py"), language()],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    cwd=scratch,
+                    env={**interpreter.environment, **WORKER_VARIABLES},
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            raise UfaError(
+                tr(
+                    "The Python at {path} does not start ({error}). Check the provider's setting "
+                    "under Options > Processing, or run Set Up Dependencies.",
+                    path=interpreter.executable,
+                    error=error.strerror,
+                )
+            ) from error
+        # Pipes block, so threads tend them and the caller stays free to notice Cancel.
+        self._threads = [
+            threading.Thread(target=f, daemon=True) for f in (self._send, self._listen)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.kill()
+        self._requests.put(None)
+        self._process.wait()
+        for thread in self._threads:
+            thread.join(timeout=1)
+
+    def call(
+        self, function: str, /, *arguments: Any, progress: Progress | None = None, **keywords: Any
+    ) -> Any:
+        self.submit(function, *arguments, **keywords)
+        return self.result(progress)
+
+    def submit(self, function: str, /, *arguments: Any, **keywords: Any) -> None:
+        """Start a call and return at once. `result` gives the results in the order submitted."""
+        self._requests.put(framed([function, arguments, keywords]))
+
+    def result(self, progress: Progress | None = None) -> Any:
+        while self._unwanted_results:
+            self._unwanted_results -= 1
+            self._next_result(self._progress)
+        return self._next_result(progress or self._progress)
+
+    def require(self, modules: Sequence[str]) -> None:
+        """Stop with a message that names whichever of `modules` the worker lacks."""
+        self.call("ufa.core.worker.server:require", modules)
+
+    def preload(self, name: str) -> None:
+        """Import something slow while QGIS reads the inputs. No other call may be pending."""
+        self.submit("ufa.core.worker.server:preload", name)
+        self._unwanted_results += 1
+
+    def _next_result(self, progress: Progress) -> Any:
+        while True:
+            progress.check()
+            try:
+                reply = self._replies.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                continue
+            match reply:
+                case ["result", value]:
+                    return value
+                case ["progress", fraction]:
+                    progress.update(fraction)
+                case ["info", text]:
+                    progress.info(text)
+                case ["warning", text]:
+                    progress.warn(text)
+                case ["error", text]:
+                    raise UfaError(text)
+                case ["crash", text]:
+                    raise UfaError(tr("The worker process failed. {error}", error=text))
+                case _:
+                    raise UfaError(self._last_words())
+
+    def _last_words(self) -> str:
+        self._process.kill()
+        lines = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
+        return tr(
+            "The worker process stopped unexpectedly (exit code {code}). It may have run out of "
+            "memory; if not, run Set Up Dependencies to check its packages. {last_line}",
+            code=self._process.wait(),
+            last_line=lines[-1] if lines else "",
+        )
+
+    def _send(self) -> None:
+        # A broken pipe means that the worker has died, which `_listen` reports.
+        with contextlib.suppress(OSError), cast(IO[bytes], self._process.stdin) as pipe:
+            while (request := self._requests.get()) is not None:
+                pipe.write(request)
+                pipe.flush()
+
+    def _listen(self) -> None:
+        try:
+            with cast(IO[bytes], self._process.stdout) as pipe:
+                while (reply := receive(pipe)) is not None:
+                    self._replies.put(reply)
+        finally:
+            self._replies.put(None)
