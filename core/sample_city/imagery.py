@@ -29,7 +29,8 @@ def write_imagery(plan: Plan, path: Path, progress: Progress) -> None:
     ]
     grain = _grain(plan.random("grain"))
     options = ["TILED=YES", "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR", "JPEG_QUALITY=90"]
-    with gdal.GetDriverByName("GTiff").Create(str(path), width, height, 3, options=options) as tif:
+    driver = gdal.GetDriverByName("GTiff")
+    with gdal.ExceptionMgr(), driver.Create(str(path), width, height, 3, options=options) as tif:
         tif.SetGeoTransform([west, 1, 0, north, 0, -1])
         tif.SetProjection(f"EPSG:{EPSG}")
         tif.SetMetadataItem("TIFFTAG_IMAGEDESCRIPTION", "Synthetic sample city, not a real place")
