@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProcessingParameterDateTime,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -135,6 +136,10 @@ def date(name: str, label: str, help_text: str) -> Parameter:
 
 def crs(name: str, label: str, help_text: str) -> Parameter:
     return _explained(QgsProcessingParameterCrs(name, label), help_text, True)
+
+
+def extent(name: str, label: str, help_text: str) -> Parameter:
+    return _explained(QgsProcessingParameterExtent(name, label), help_text, True)
 
 
 def matrix(name: str, label: str, help_text: str, headers: Sequence[str]) -> Parameter:
