@@ -1,0 +1,1 @@
+"""Units to map: street blocks from a road network, or a square grid."""

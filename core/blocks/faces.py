@@ -1,0 +1,113 @@
+"""The ground that a network of roads, water and barriers leaves between its lines.
+
+Buffering every road and dissolving the buffers is slow. Here the narrowest roads stay centre
+lines, and wider ones are outlined by only their extra width. One pass of noding then gives the
+faces, and shrinking each face by half the narrowest width leaves every road its own.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import shapely
+
+from ufa.core.blocks.gaps import gap_links
+from ufa.core.progress import Progress
+
+LINE, RING, POLYGON = 1, 2, 3  # shapely's type numbers
+# Bends smaller than this, in metres, are below the accuracy of any road map.
+DETAIL = 0.25
+BATCH = 256
+
+
+def parts(shapes: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray]:
+    """The single lines or polygons in `shapes`, and the row that each came from."""
+    row = np.arange(len(shapes))
+    while (shapely.get_type_id(shapes) > POLYGON).any():
+        shapes, parent = shapely.get_parts(shapes, return_index=True)
+        row = row[parent]
+    wanted = (shapely.get_type_id(shapes) == kind) & (shapely.length(shapes) > 0)
+    return shapes[wanted], row[wanted]
+
+
+def in_batches(
+    work: Callable[[np.ndarray], np.ndarray], shapes: np.ndarray, progress: Progress
+) -> np.ndarray:
+    """Run `work` on every core, as shapely releases the interpreter's lock."""
+    batches = np.array_split(shapes, len(shapes) // BATCH + 1)
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        futures = [pool.submit(work, batch) for batch in batches]
+        return np.concatenate([future.result() for future in progress.over(futures)])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def open_ground(
+    lines: np.ndarray,
+    extra: np.ndarray,
+    obstacles: np.ndarray,
+    limit: shapely.Geometry | None,
+    gap: float,
+    min_area: float,
+    progress: Progress,
+) -> np.ndarray:
+    """The faces between `lines`, each widened by `extra` a side, that lie outside `obstacles`.
+
+    `limit` closes the outer faces. Faces under `min_area` are left out.
+    """
+    edges = (
+        obstacles if limit is None else np.append(obstacles, parts(np.array([limit]), POLYGON)[0])
+    )
+    banks = shapely.get_rings(edges)
+    links = gap_links(lines, banks, gap)
+    progress.update(0.1)
+    ribbons = _ribbons(lines[extra > 0], extra[extra > 0])
+    progress.update(0.2)
+    linework = np.concatenate([lines[extra <= 0], links, banks, shapely.get_rings(ribbons)])
+    noded = shapely.union_all(shapely.multilinestrings(linework))
+    progress.update(0.6)
+    faces = shapely.get_parts(shapely.polygonize([noded]))
+    progress.update(0.9)
+    faces = faces[shapely.area(faces) >= min_area]
+    inside = shapely.point_on_surface(faces)
+    is_open = np.ones(len(faces), bool)
+    is_open[shapely.STRtree(inside).query(np.append(ribbons, obstacles), "intersects")[1]] = False
+    if limit is not None:
+        shapely.prepare(limit)
+        is_open &= shapely.intersects(limit, inside)
+    return faces[is_open]
+
+
+def _ribbons(lines: np.ndarray, extra: np.ndarray) -> np.ndarray:
+    ribbons = [np.empty(0, object)]
+    for distance in np.unique(extra):
+        merged = shapely.get_parts(
+            shapely.line_merge(shapely.multilinestrings(lines[extra == distance]))
+        )
+        merged = shapely.simplify(merged, DETAIL, preserve_topology=False)
+        ribbons.append(
+            shapely.buffer(merged, distance, quad_segs=1, join_style="mitre", mitre_limit=2)
+        )
+    return parts(np.concatenate(ribbons), POLYGON)[0]
+
+
+def trim(faces: np.ndarray, margin: float, min_width: float) -> np.ndarray:
+    """Shrink faces by `margin`, then cut off whatever is narrower than `min_width`."""
+    shapes = _offset(shapely.simplify(faces, DETAIL), -margin)
+    area = shapely.area(shapes)
+    # A convex shape is at least as wide as twice its area over its perimeter, and has no neck.
+    is_plain = (area > 0.99 * shapely.area(shapely.convex_hull(shapes))) & (
+        2 * area >= min_width * shapely.length(shapes)
+    )
+    plain, ragged = shapes[is_plain], shapes[~is_plain & (area > 0)]
+    cores = _offset(ragged, -min_width / 2)
+    opened = shapely.intersection(_offset(cores, min_width / 2), ragged)
+    return parts(np.concatenate([plain, opened]), POLYGON)[0]
+
+
+def _offset(shapes: np.ndarray, distance: float) -> np.ndarray:
+    return shapely.buffer(shapes, distance, join_style="mitre", mitre_limit=2)
