@@ -1,0 +1,1 @@
+"""Points of interest: what their categories mean, and what they say about a unit."""
