@@ -1,0 +1,1 @@
+"""Buildings: their heights, their indicators by unit, and the flows between them."""

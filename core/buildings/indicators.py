@@ -1,0 +1,71 @@
+"""The 14 building indicators of a unit (Wang, Bai and Feng 2024, section 3.5)."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from ufa.core.columns import Column
+from ufa.core.i18n import tr
+from ufa.core.progress import Progress
+from ufa.core.sources import Buildings, Units
+
+BUILDINGS_PER_STEP = 10_000
+# Square metres. Less is a rounding error along a shared edge.
+SMALLEST_OVERLAP = 0.01
+
+
+def home_units(units: Units, footprints: np.ndarray, progress: Progress) -> np.ndarray:
+    """The one unit that holds most of each building, or -1."""
+    home = np.full(len(footprints), -1)
+    tree = shapely.STRtree(units.shapes)
+    shapely.prepare(units.shapes)
+    for start in progress.over(range(0, len(footprints), BUILDINGS_PER_STEP)):
+        shapes = footprints[start : start + BUILDINGS_PER_STEP]
+        building, unit = tree.query(shapes)
+        meets = shapely.intersects(units.shapes[unit], shapes[building])
+        building, unit = building[meets], unit[meets]
+        overlap = shapely.area(shapes[building])
+        crossing = ~shapely.contains_properly(units.shapes[unit], shapes[building])
+        pieces = shapely.intersection(units.shapes[unit[crossing]], shapes[building[crossing]])
+        overlap[crossing] = shapely.area(pieces)
+        # Rounded, so that a tie goes the same way in any CRS.
+        order = np.lexsort((unit, -overlap.round(2), building))
+        order = order[overlap[order] >= SMALLEST_OVERLAP]
+        best = order[np.diff(building[order], prepend=-1) > 0]
+        home[start + building[best]] = unit[best]
+    return home
+
+
+def indicator_columns(units: Units, buildings: Buildings, home: np.ndarray) -> dict[str, Column]:
+    """`home` is each building's unit. Means and deviations are NaN where there is no building."""
+    area, perimeter = shapely.area(buildings.shapes), shapely.length(buildings.shapes)
+    count = np.bincount(home[home >= 0], minlength=len(units))
+    measures = {
+        "a": (tr("Building area (m²)"), area),
+        "p": (tr("Building perimeter (m)"), perimeter),
+        "f": (tr("Floors"), buildings.floors),
+        "r": (tr("Perimeter/area (1/m)"), perimeter / np.where(area > 0, area, np.nan)),
+    }
+    columns = {}
+    for letter, (name, values) in measures.items():
+        total, mean, deviation = _statistics(values, home, len(units))
+        total[count == 0] = 0
+        columns[f"b{letter}sum"] = Column(total, tr("{measure}, sum", measure=name))
+        columns[f"b{letter}mean"] = Column(mean, tr("{measure}, mean", measure=name))
+        columns[f"b{letter}std"] = Column(deviation, tr("{measure}, std. deviation", measure=name))
+    density = columns["basum"].values / np.where(units.area > 0, units.area, np.nan)
+    columns["bcount"] = Column(count, tr("Buildings"))
+    columns["bdens"] = Column(density, tr("Building density (built share of the area)"))
+    return columns
+
+
+def _statistics(values: np.ndarray, home: np.ndarray, units: int) -> tuple[np.ndarray, ...]:
+    """Each unit's sum, mean and population standard deviation of the values that are known."""
+    known = (home >= 0) & ~np.isnan(values)
+    values, home = values[known], home[known]
+    count = np.bincount(home, minlength=units)
+    divisor = np.where(count > 0, count, np.nan)
+    total = np.where(count > 0, np.bincount(home, values, units), np.nan)
+    mean = total / divisor
+    return total, mean, np.sqrt(np.bincount(home, (values - mean[home]) ** 2, units) / divisor)

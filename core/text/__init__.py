@@ -1,0 +1,1 @@
+"""Located text: which posts to trust, and their values by unit."""
