@@ -26,18 +26,23 @@ UTF8_FORMATS = {"GPKG", "Parquet", "Arrow", "FlatGeobuf", "GeoJSON", "OpenFileGD
 FIRST_OFFSET_FLAG = 2
 
 
+def shows_whole_file(layer: QgsVectorLayer, value: Any, names: list[str]) -> bool:
+    """Whether nothing is selected, filtered or edited, and the fields `names` are stored ones."""
+    if isinstance(value, QgsProcessingFeatureSourceDefinition) and (
+        value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
+    ):
+        return False
+    if layer.isModified() or layer.subsetString():
+        return False
+    fields = layer.fields()
+    return all(fields.fieldOrigin(fields.indexOf(n)) == Qgis.FieldOrigin.Provider for n in names)
+
+
 def plain_file_batches(
     layer: QgsVectorLayer, value: Any, names: list[str]
 ) -> Iterator[pa.Table] | None:
     """The layer's rows, or None unless the file alone holds just what the user sees."""
-    if isinstance(value, QgsProcessingFeatureSourceDefinition) and (
-        value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
-    ):
-        return None
-    if layer.providerType() != "ogr" or layer.isModified() or layer.subsetString():
-        return None
-    fields = layer.fields()
-    if any(fields.fieldOrigin(fields.indexOf(n)) != Qgis.FieldOrigin.Provider for n in names):
+    if layer.providerType() != "ogr" or not shows_whole_file(layer, value, names):
         return None
     provider = layer.dataProvider()
     if provider.storageType() not in UTF8_FORMATS and not (

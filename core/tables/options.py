@@ -1,0 +1,36 @@
+"""What the user may tell the reader. Whatever is left empty is worked out from the data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Options:
+    """Each field is the parameter of the same name, which messages cite in capitals."""
+
+    x_field: str = ""
+    y_field: str = ""
+    time_field: str = ""
+    date_field: str = ""
+    end_x_field: str = ""
+    end_y_field: str = ""
+    end_time_field: str = ""
+    vehicle_field: str = ""
+    status_field: str = ""
+    occupied_value: str = ""
+    time_zone: str = ""
+    date_order: str = "auto"
+    axis_order: str = "auto"
+    datum: str = "auto"
+    # WKT, or a code such as EPSG:4548.
+    crs: str = ""
+    clean: bool = True
+    # Seconds between the points of a polyline.
+    point_interval: float = 15
+    # Shapely lines in WGS 84, to choose the datum by.
+    roads: np.ndarray | None = None
+    # A longitude and latitude near which the data should lie.
+    near: tuple[float, float] | None = None

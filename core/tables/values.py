@@ -1,0 +1,126 @@
+"""Numbers and labels out of columns of any type."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Column = pa.Array | pa.ChunkedArray
+
+LABELS = pa.dictionary(pa.int32(), pa.string())
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_MISSING = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "[]", "-"])
+
+
+def flat(column: Column) -> pa.Array:
+    if isinstance(column, pa.ChunkedArray):
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return column
+
+
+def is_text(column: Column) -> bool:
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return kind in (pa.string(), pa.large_string())
+
+
+def is_numeric(column: Column) -> bool:
+    kind = column.type
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def mask(flags: Column) -> np.ndarray:
+    return flat(flags).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def to_text(column: Column) -> pa.Array:
+    """Trimmed text with plain digits and signs, and null for the usual ways to say "nothing"."""
+    try:
+        text = flat(column).cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return pa.nulls(len(column), pa.string())
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        coded = text.dictionary_encode()
+        plain = [unicodedata.normalize("NFKC", value) for value in coded.dictionary.to_pylist()]
+        text = pc.replace_substring(pa.array(plain, pa.string()), "−", "-").take(coded.indices)
+    text = pc.ascii_trim(text, " \t\r\n'\"")
+    return pc.if_else(pc.is_in(pc.ascii_lower(text), _MISSING), None, text)
+
+
+def to_numbers(column: Column) -> np.ndarray:
+    """Floats, with NaN for whatever is no number. A lone comma is a decimal comma."""
+    if is_numeric(column) or is_text(column) or pa.types.is_boolean(column.type):
+        try:
+            return flat(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            pass
+    text = to_text(column)
+    if pc.any(pc.match_substring_regex(text, r"\d[., ']\d{3}[., ']\d")).as_py():
+        text = _without_grouping(text)
+    text = pc.replace_substring(text, ",", ".")
+    text = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None)
+    return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def to_counts(column: Column) -> np.ndarray:
+    """Like `to_numbers`, for counts, in which `1,234` is above a thousand."""
+    if not is_text(column):
+        return to_numbers(column)
+    grouped = r"^([1-9]\d{0,2})[, ](\d{3})$"
+    return to_numbers(pc.replace_substring_regex(to_text(column), grouped, r"\1\2"))
+
+
+def to_labels(column: Column) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into a list of labels. `7`, `7.0` and ` 7` are alike; nothing is ``""``."""
+    coded = flat(column)
+    if not pa.types.is_dictionary(coded.type):
+        coded = coded.dictionary_encode()
+    text = pc.replace_substring_regex(to_text(coded.dictionary), r"^(-?\d+)[.,]0+$", r"\1")
+    labels = [*text.fill_null("").to_pylist(), ""]
+    return coded.indices.cast(pa.int32()).fill_null(len(labels) - 1).to_numpy(), labels
+
+
+def typed(column: Column) -> Column:
+    """Text as whole numbers or floats, if every value is one and none would lose a digit."""
+    if not is_text(column):
+        return column
+    column = pc.utf8_trim_whitespace(column.cast(pa.string()))
+    column = pc.if_else(pc.equal(column, ""), None, column)
+    for pattern, kind in (
+        (r"^-?(0|[1-9]\d{0,17})$", pa.int64()),
+        (r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d{1,2})?$", pa.float64()),
+    ):
+        # The first rows spare most columns of words a full pass.
+        if all(
+            pc.all(pc.match_substring_regex(part, pattern)).as_py() is True
+            for part in (column.drop_null().slice(0, 50), column)
+        ):
+            if kind == pa.int64():
+                return column.cast(kind)
+            # 1,234 may be a thousand or so, or one and a bit, unless another value tells.
+            commas = column.filter(pc.match_substring(column, ","))
+            if not pc.all(pc.match_substring_regex(commas, r"^-?[1-9]\d{0,2},\d{3}$")).as_py():
+                return pa.array(to_numbers(column), from_pandas=True)
+    return column
+
+
+def _without_grouping(text: pa.Array) -> pa.Array:
+    for group, decimal in ((",", "."), (".", ","), (" ", ".,"), ("'", ".,")):
+        groups = f"[{group}]\\d{{3}}"
+        pattern = rf"^-?\d{{1,3}}(({groups})+[{decimal}]\d+|({groups}){{2,}})$"
+        is_grouped = pc.match_substring_regex(text, pattern)
+        text = pc.if_else(is_grouped, pc.replace_substring(text, group, ""), text)
+    return text
+
+
+def distinct_rows(columns: list[Column | np.ndarray]) -> np.ndarray:
+    """The index of the first of each set of rows that are equal in all `columns`, in order."""
+    keys = [pa.array(column) if isinstance(column, np.ndarray) else column for column in columns]
+    keys = [key.cast(pa.string()) if is_text(key) else key for key in keys]
+    table = pa.table(
+        {str(i): key for i, key in enumerate(keys) if not pa.types.is_nested(key.type)}
+    )
+    groups = table.append_column("row", pa.array(np.arange(len(table)))).group_by(
+        table.column_names
+    )
+    return np.sort(groups.aggregate([("row", "min")])["row_min"].to_numpy())

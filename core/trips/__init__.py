@@ -1,0 +1,1 @@
+"""Trips, from GPS fixes or from tables that list them."""
