@@ -56,6 +56,7 @@ def source(label: str) -> list[Parameter]:
                 "many files, type a folder or a pattern such as D:/gps/*.txt. If set, it is read "
                 "in place of INPUT."
             ),
+            tr("All files (*)"),
         ),
     ]
 

@@ -19,8 +19,6 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 _EARLIEST, _LATEST = 3652 * DAY, 47_482 * DAY
 
 _MONTHS = pa.array(re.findall("...", "janfebmaraprmayjunjulaugsepoctnovdec"))
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-)
 _HALF = "am|pm|上午|下午"
 _CLOCK = (
     rf"(?P<before>{_HALF})? ?(?P<hour>\d\d?)[-:.时点](?P<minute>\d\d?)分?"
