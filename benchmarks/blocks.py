@@ -38,12 +38,26 @@ def stock_chain(roads: str, crs: str, boundary: str | None, output: Path) -> Non
     else:
         area = native("polygonfromlayerextent", layer)
     ground = native("deletecolumn", native("difference", area, OVERLAY=surface), COLUMN=["fid"])
+    if "|" in roads:
+        ground = native("difference", ground, OVERLAY=stock_rivers(roads, crs))
+        ground = native("difference", ground, OVERLAY=stock_lakes(roads, crs))
     layer = native("multiparttosingleparts", ground)
     layer = native(
         "buffer", native("buffer", layer, DISTANCE=-7.5, **mitred), DISTANCE=7.5, **mitred
     )
     layer = native("multiparttosingleparts", layer)
     native("extractbyexpression", layer, str(output), EXPRESSION="area($geometry) >= 1000")
+
+
+def stock_rivers(osm_lines: str, crs: str) -> Any:
+    layer = native("extractbyexpression", osm_lines, EXPRESSION="waterway IN ('river', 'canal')")
+    layer = native("reprojectlayer", layer, TARGET_CRS=crs)
+    return native("buffer", layer, DISTANCE=10, SEGMENTS=1, DISSOLVE=True)
+
+
+def stock_lakes(osm_lines: str, crs: str) -> Any:
+    areas = osm_lines.replace("=lines", "=multipolygons") + "|subset=\"natural\" = 'water'"
+    return native("fixgeometries", native("reprojectlayer", areas, TARGET_CRS=crs))
 
 
 def run(data: Path, scratch: Path) -> list[Measurement]:

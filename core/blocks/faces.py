@@ -9,17 +9,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import shapely
 
-from ufa.core.blocks.gaps import gap_links
+from ufa.core.blocks.gaps import gap_links, lengthened
 from ufa.core.progress import Progress
 
-LINE, RING, POLYGON = 1, 2, 3  # shapely's type numbers
+LINE, POLYGON = 1, 3  # shapely's type numbers
 # Bends smaller than this, in metres, are below the accuracy of any road map.
-DETAIL = 0.25
+DETAIL = 1.0
 BATCH = 256
 
 
@@ -36,14 +36,20 @@ def parts(shapes: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray]:
 def in_batches(
     work: Callable[[np.ndarray], np.ndarray], shapes: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Run `work` on every core, as shapely releases the interpreter's lock."""
+    """Run `work` on every core, as shapely releases the interpreter's lock.
+
+    Cancel does not wait for a batch that has begun.
+    """
     batches = np.array_split(shapes, len(shapes) // BATCH + 1)
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         futures = [pool.submit(work, batch) for batch in batches]
-        return np.concatenate([future.result() for future in progress.over(futures)])
+        for future in progress.over(futures):
+            while wait([future], timeout=0.1).not_done:
+                progress.check()
+        return np.concatenate([future.result() for future in futures])
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def open_ground(
@@ -68,10 +74,9 @@ def open_ground(
     ribbons = _ribbons(lines[extra > 0], extra[extra > 0])
     progress.update(0.2)
     linework = np.concatenate([lines[extra <= 0], links, banks, shapely.get_rings(ribbons)])
-    noded = shapely.union_all(shapely.multilinestrings(linework))
-    progress.update(0.6)
-    faces = shapely.get_parts(shapely.polygonize([noded]))
-    progress.update(0.9)
+    faces = in_batches(
+        _faces, np.array([shapely.multilinestrings(linework)]), progress.part(0.2, 1)
+    )
     faces = faces[shapely.area(faces) >= min_area]
     inside = shapely.point_on_surface(faces)
     is_open = np.ones(len(faces), bool)
@@ -82,32 +87,37 @@ def open_ground(
     return faces[is_open]
 
 
+def _faces(linework: np.ndarray) -> np.ndarray:
+    return shapely.get_parts(shapely.polygonize([shapely.union_all(linework)]))
+
+
 def _ribbons(lines: np.ndarray, extra: np.ndarray) -> np.ndarray:
     ribbons = [np.empty(0, object)]
     for distance in np.unique(extra):
-        merged = shapely.get_parts(
-            shapely.line_merge(shapely.multilinestrings(lines[extra == distance]))
-        )
-        merged = shapely.simplify(merged, DETAIL, preserve_topology=False)
-        ribbons.append(
-            shapely.buffer(merged, distance, quad_segs=1, join_style="mitre", mitre_limit=2)
-        )
+        merged = shapely.line_merge(shapely.multilinestrings(lines[extra == distance]))
+        merged = shapely.simplify(shapely.get_parts(merged), DETAIL, preserve_topology=False)
+        ribbons.append(offset(lengthened(parts(merged, LINE)[0]), distance))
     return parts(np.concatenate(ribbons), POLYGON)[0]
 
 
 def trim(faces: np.ndarray, margin: float, min_width: float) -> np.ndarray:
     """Shrink faces by `margin`, then cut off whatever is narrower than `min_width`."""
-    shapes = _offset(shapely.simplify(faces, DETAIL), -margin)
+    shapes = offset(
+        shapely.simplify(faces, min(DETAIL, margin / 2), preserve_topology=False), -margin
+    )
     area = shapely.area(shapes)
     # A convex shape is at least as wide as twice its area over its perimeter, and has no neck.
     is_plain = (area > 0.99 * shapely.area(shapely.convex_hull(shapes))) & (
         2 * area >= min_width * shapely.length(shapes)
     )
     plain, ragged = shapes[is_plain], shapes[~is_plain & (area > 0)]
-    cores = _offset(ragged, -min_width / 2)
-    opened = shapely.intersection(_offset(cores, min_width / 2), ragged)
-    return parts(np.concatenate([plain, opened]), POLYGON)[0]
+    cores = offset(ragged, -min_width / 2)
+    opened = offset(cores, min_width / 2)
+    # Growing back can overshoot a corner, but the overlay is only worth it where something changed.
+    is_cut = np.abs(shapely.area(opened) - shapely.area(ragged)) > 10
+    ragged[is_cut] = shapely.intersection(opened[is_cut], ragged[is_cut])
+    return parts(np.concatenate([plain, ragged]), POLYGON)[0]
 
 
-def _offset(shapes: np.ndarray, distance: float) -> np.ndarray:
-    return shapely.buffer(shapes, distance, join_style="mitre", mitre_limit=2)
+def offset(shapes: np.ndarray, distance: float) -> np.ndarray:
+    return shapely.buffer(shapes, distance, cap_style="flat", join_style="mitre", mitre_limit=2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-# A link runs this far past its target, in metres, so that rounding cannot leave it short.
+# A line runs this far past its target, in metres, so that rounding cannot leave it short.
 OVERSHOOT = 0.05
 # Nearer than this, an end joins a line on any side. Further off, only a line ahead of it.
 TOUCHING = 2.0
@@ -15,7 +15,7 @@ AHEAD = np.cos(np.radians(60))
 def gap_links(lines: np.ndarray, banks: np.ndarray, reach: float) -> np.ndarray:
     """Short lines from each loose end of `lines` to the nearest line or bank within `reach`."""
     owner, tip, heading = _loose_ends(lines)
-    targets, source = _segments(np.concatenate([lines, banks]))
+    targets, source = segments(np.concatenate([lines, banks]))
     points = shapely.points(tip)
     boxes = shapely.box(*(tip - max(reach, TOUCHING)).T, *(tip + max(reach, TOUCHING)).T)
     end, target = shapely.STRtree(targets).query(boxes)
@@ -42,20 +42,35 @@ def gap_links(lines: np.ndarray, banks: np.ndarray, reach: float) -> np.ndarray:
     return shapely.linestrings(np.stack([tip[end], far], axis=1))
 
 
+def lengthened(lines: np.ndarray) -> np.ndarray:
+    """Lines that run a little past their ends, so that their outlines overlap where they met."""
+    xy, owner = shapely.get_coordinates(lines, return_index=True)
+    tip, heading = _ends(xy, owner)
+    is_open = ~shapely.is_closed(lines)[owner[tip]]
+    xy[tip[is_open]] += heading[is_open] * OVERSHOOT
+    return shapely.set_coordinates(lines.copy(), xy)
+
+
 def _loose_ends(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The line, place and outward direction of each end that shares no vertex with a line."""
     xy, owner = shapely.get_coordinates(lines, return_index=True)
-    first = np.flatnonzero(np.diff(owner, prepend=-1))
-    last = np.flatnonzero(np.diff(owner, append=-1))
-    tip, inner = np.r_[first, last], np.r_[first + 1, last - 1]
+    tip, heading = _ends(xy, owner)
     _, vertex, uses = np.unique(xy.view(complex).ravel(), return_inverse=True, return_counts=True)
     loose = uses[vertex[tip]] == 1
-    tip, inner = tip[loose], inner[loose]
-    heading = xy[tip] - xy[inner]
-    return owner[tip], xy[tip], heading / np.linalg.norm(heading, axis=1, keepdims=True)
+    return owner[tip[loose]], xy[tip[loose]], heading[loose]
 
 
-def _segments(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _ends(xy: np.ndarray, owner: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which vertices end a line, and the outward direction at each."""
+    first = np.flatnonzero(np.diff(owner, prepend=-1))
+    last = np.flatnonzero(np.diff(owner, append=-1))
+    tip = np.r_[first, last]
+    heading = xy[tip] - xy[np.r_[first + 1, last - 1]]
+    return tip, heading / np.linalg.norm(heading, axis=1, keepdims=True)
+
+
+def segments(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The straight pieces of single lines, and the row that each came from."""
     xy, owner = shapely.get_coordinates(lines, return_index=True)
     start = np.flatnonzero(owner[1:] == owner[:-1])
     return shapely.linestrings(np.stack([xy[start], xy[start + 1]], axis=1)), owner[start]

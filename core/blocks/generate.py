@@ -9,7 +9,16 @@ import numpy as np
 import shapely
 
 from ufa.core.blocks.barriers import Barriers
-from ufa.core.blocks.faces import DETAIL, LINE, POLYGON, in_batches, open_ground, parts, trim
+from ufa.core.blocks.faces import (
+    DETAIL,
+    LINE,
+    POLYGON,
+    in_batches,
+    offset,
+    open_ground,
+    parts,
+    trim,
+)
 from ufa.core.blocks.islands import is_traffic_island
 from ufa.core.blocks.road_classes import Roads
 from ufa.core.errors import UfaError
@@ -42,7 +51,7 @@ def generate_blocks(
     limit = None
     if boundary is not None:
         # The faces shrink by the margin, which must not pull them back from the boundary.
-        limit = shapely.buffer(boundary, margin, join_style="mitre", mitre_limit=2)
+        limit = offset(shapely.simplify(boundary, DETAIL), margin + 2 * DETAIL)
         near = np.sort(shapely.STRtree(lines).query(limit, "intersects"))
         if not len(near):
             raise UfaError(tr("No road lies within BOUNDARY. Check both layers and their CRS."))
@@ -99,9 +108,9 @@ def _obstacles(barriers: Sequence[Barriers], min_area: float) -> np.ndarray:
         0
     ]
     is_large = shapely.area(polygons) >= min_area
-    one, other = shapely.STRtree(polygons).query(polygons[~is_large], "intersects")
+    small = shapely.STRtree(polygons).query(polygons[~is_large], "intersects")[0]
     # Small pieces that touch others are the tiles of a river.
-    is_large[~is_large] = np.bincount(one, minlength=(~is_large).sum()) > 1
+    is_large[~is_large] = np.bincount(small, minlength=(~is_large).sum()) > 1
     return shapely.simplify(polygons[is_large], DETAIL)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ufa.core.blocks.faces import DETAIL, LINE, parts
+from ufa.core.blocks.gaps import segments
 from ufa.core.blocks.road_classes import EXPRESSWAY, SECONDARY, Roads
 
 SAMPLES = 24
@@ -34,11 +36,15 @@ def _lined_by(
     lined = np.zeros(len(shapes), bool)
     if not kind.any():
         return lined
-    lines, reach = roads.lines[kind], roads.width[kind] / 2 + 3
+    lines, row = parts(roads.lines[kind], LINE)
+    lines, part = segments(shapely.simplify(lines, DETAIL, preserve_topology=False))
+    reach = roads.width[kind][row[part]] / 2 + 4
+    reached = shapely.box(*(shapely.bounds(lines) + reach[:, None] * [-1, -1, 1, 1]).T)
     rows = np.flatnonzero(candidate)
-    rows = rows[np.unique(shapely.STRtree(shapes[rows]).query(lines, "dwithin", reach)[1])]
+    rows = rows[np.unique(shapely.STRtree(shapes[rows]).query(reached)[1])]
     outlines = shapely.get_exterior_ring(shapes[rows])[:, None]
     points = shapely.line_interpolate_point(outlines, np.arange(SAMPLES) / SAMPLES, normalized=True)
-    beside = np.unique(shapely.STRtree(points.ravel()).query(lines, "dwithin", reach)[1])
+    line, point = shapely.STRtree(points.ravel()).query(reached)
+    beside = np.unique(point[shapely.distance(lines[line], points.ravel()[point]) <= reach[line]])
     lined[rows] = np.bincount(beside // SAMPLES, minlength=len(rows)) >= share * SAMPLES
     return lined

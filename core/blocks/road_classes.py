@@ -22,7 +22,8 @@ WIDTHS = np.array([26.0, 22.0, 18.0, 14.0, 12.0, 6.0, 4.0, 4.0])
 
 # OpenStreetMap's and Overture's values, common English terms, and Chinese road grades.
 CLASS_NAMES = {
-    EXPRESSWAY: "motorway trunk freeway expressway interstate 高速 高速路 高速公路 快速路 城市快速路",
+    EXPRESSWAY: "motorway trunk freeway expressway interstate"
+    " 高速 高速路 高速公路 快速路 城市快速路",
     PRIMARY: "primary arterial 主干道 主干路 城市主干道 城市主干路 城市一级道路 国道",
     SECONDARY: "secondary 次干道 次干路 城市次干道 城市次干路 城市二级道路 省道",
     TERTIARY: "tertiary collector 城市三级道路 县道",
@@ -30,9 +31,10 @@ CLASS_NAMES = {
     " 支路 城市支路 城市四级道路 乡道",
     SERVICE: "service alley driveway parking_aisle 内部道路",
     PATH: "footway path pedestrian cycleway steps bridleway track sidewalk crosswalk trail"
-    " track_grade1 track_grade2 track_grade3 track_grade4 track_grade5 人行道 人行道路 步行道 自行车道",
-    NOT_A_ROAD: "construction proposed planned abandoned disused razed no platform bus_stop corridor"
-    " elevator raceway escape services rest_area runway taxiway taxilane ferry",
+    " track_grade1 track_grade2 track_grade3 track_grade4 track_grade5"
+    " 人行道 人行道路 步行道 自行车道",
+    NOT_A_ROAD: "construction proposed planned abandoned disused razed no platform bus_stop"
+    " corridor elevator raceway escape services rest_area runway taxiway taxilane ferry",
 }
 LEVEL_OF = {name: level for level, names in CLASS_NAMES.items() for name in names.split()}
 LEVEL_OF |= {f"{name}_link": level for name, level in LEVEL_OF.items() if level <= TERTIARY}
