@@ -113,10 +113,21 @@ def _checked(job: Job, parameter: str, column: pa.Array, read: Callable) -> np.n
     return values
 
 
+def building_homes(city: City) -> np.ndarray:
+    """The one unit that each of `read_buildings` belongs to, or -1."""
+
+    def assign() -> np.ndarray:
+        shapes, progress = read_buildings(city).shapes, city.job.progress
+        if shapes is city.units.shapes:
+            return np.where(city.units.area > 0, np.arange(len(shapes)), -1)
+        home = home_units(city.units, shapes, progress.part(0.1, 0.3))
+        city.require_overlap(BUILDINGS, home >= 0)
+        progress.dropped((home < 0).sum(), tr("buildings that are not in any unit"))
+        return home
+
+    return city.once("building homes", assign)
+
+
 def building_indicators(city: City) -> dict[str, Column]:
     """The 14 indicators of each unit."""
-    buildings, progress = read_buildings(city), city.job.progress
-    home = home_units(city.units, buildings.shapes, progress.part(0.1, 0.3))
-    city.require_overlap(BUILDINGS, home >= 0)
-    progress.dropped((home < 0).sum(), tr("buildings that are not in any unit"))
-    return indicator_columns(city.units, buildings, home)
+    return indicator_columns(city.units, read_buildings(city), building_homes(city))
