@@ -23,6 +23,9 @@ class HubModel:
 RESNET18 = HubModel(
     "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf", ("model.safetensors",), 47
 )
+VGG16 = HubModel(
+    "timm/vgg16.tv_in1k", "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f", ("model.safetensors",), 553
+)
 
 
 def model_folder(model: HubModel, folder: str, parameter: str, progress: Progress) -> Path:

@@ -1,0 +1,71 @@
+"""Detect Playgrounds against SAHI, with the same weights at the same ground resolution.
+
+SAHI is not in the environment. Install it into a folder, and name that in UFA_SAHI:
+
+    python3 scripts/dev.py exec python -m pip install --no-deps --target FOLDER sahi fire
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal
+from qgis.core import QgsVectorLayer
+
+from ufa.benchmarks.measure import Measurement, timed_command
+from ufa.core.imagery.boxes import iou
+
+# SAHI's usual slice of 512 pixels at the model's 1.5 m, in the orthophoto's pixels of 0.5 m.
+SLICE = 1536
+
+
+def doubled(source: Path, scratch: Path) -> Path:
+    """Four copies of the raster in one file, two by two."""
+    with gdal.Open(str(source)) as original:
+        west, step, _, north, _, _ = original.GetGeoTransform()
+        side = original.RasterXSize * step
+    copies = [
+        gdal.Translate("", str(source), format="VRT", outputBounds=[x, y, x + side, y - side])
+        for x in (west, west + side)
+        for y in (north, north - side)
+    ]
+    path = scratch / "fourfold.tif"
+    options = ["TILED=YES", "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR", "JPEG_QUALITY=90"]
+    gdal.Translate(str(path), gdal.BuildVRT("", copies), creationOptions=options)
+    return path
+
+
+def with_plugin(job: str, image: Path, output: Path) -> tuple[Measurement, np.ndarray]:
+    command = ["qgis_process", "run", "ufa:detectplaygrounds", "--"]
+    measured, _ = timed_command(job, "ufa", [*command, f"IMAGERY={image}", f"OUTPUT={output}"])
+    layer = QgsVectorLayer(str(output))
+    boxes = [f.geometry().boundingBox().toRectF().getCoords() for f in layer.getFeatures()]
+    return replace(measured, remark=f"{len(boxes)} found"), np.reshape(boxes, (-1, 4))
+
+
+def with_sahi(job: str, image: Path, ours: np.ndarray) -> Measurement:
+    paths = os.pathsep.join([os.environ.get("PYTHONPATH", ""), os.environ["UFA_SAHI"]])
+    command = [sys.executable, "-m", "ufa.benchmarks.detection_with_sahi", image, SLICE]
+    measured, text = timed_command(job, "SAHI", command, {**os.environ, "PYTHONPATH": paths})
+    with gdal.Open(str(image)) as raster:
+        west, step, _, north, _, _ = raster.GetGeoTransform()
+    pixels = np.reshape(json.loads(text.splitlines()[-1]), (-1, 4))[:, [0, 3, 2, 1]]
+    theirs = pixels * step * [1, -1, 1, -1] + [west, north, west, north]
+    shared = (iou(theirs, ours) >= 0.5).any(axis=1).sum()
+    return replace(measured, remark=f"{len(theirs)} found, {shared} of them also by ufa")
+
+
+def run(data: Path, scratch: Path) -> list[Measurement]:
+    ortho = data / "pardubice" / "ortho_50cm.tif"
+    rows = []
+    for job, image in (("22.5 km² at 0.5 m", ortho), ("90 km² at 0.5 m", doubled(ortho, scratch))):
+        measured, boxes = with_plugin(job, image, scratch / f"{image.stem}.gpkg")
+        rows.append(measured)
+        if "UFA_SAHI" in os.environ:
+            rows.append(with_sahi(job, image, boxes))
+    return rows

@@ -1,0 +1,1 @@
+"""Imagery as arrays: tiles, chips, boxes and their scores."""

@@ -1,0 +1,61 @@
+"""The playground detector: an ultralytics YOLO head on three stages of ResNet-18."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import os
+import tempfile
+
+import numpy as np
+import torch
+from torchvision.ops import box_convert, nms
+
+from ufa.models.weights import fuse_normalisation, load_weights, ready, to_tensors
+
+# ultralytics reads these on import. Left alone it probes the network, sends analytics, installs
+# packages and writes into the user's own ultralytics settings.
+with tempfile.TemporaryDirectory() as _settings:
+    os.environ.update(
+        YOLO_OFFLINE="true",
+        YOLO_AUTOINSTALL="false",
+        YOLO_VERBOSE="false",
+        YOLO_CONFIG_DIR=_settings,
+    )
+    from ultralytics.nn.tasks import DetectionModel
+
+STRIDE = 16
+# Playgrounds are all 30 to 170 pixels long at the model's resolution, so one level is enough.
+# The layout is never read from a model file, since ultralytics would run what it names.
+LAYOUT = {
+    "nc": 1,
+    "backbone": [[-1, 1, "TorchVision", [256, "resnet18", None, True, 3, False]]],
+    "head": [[-1, 1, "Conv", [128, 1]], [-1, 2, "C2f", [128, True]], [[-1], 1, "Detect", ["nc"]]],
+}
+
+
+def new_detector() -> DetectionModel:
+    return DetectionModel(copy.deepcopy(LAYOUT), verbose=False)
+
+
+@torch.inference_mode()
+def find_boxes(network: DetectionModel, image: np.ndarray, threshold: float) -> np.ndarray:
+    """Rows of left, top, right, bottom and confidence in an RGBA image, most confident first."""
+    height, width = image.shape[:2]
+    padded = np.pad(image, ((0, -height % STRIDE), (0, -width % STRIDE), (0, 0)))
+    cells = network(to_tensors(padded[None])[0])[0][0].T.cpu()
+    cells = cells[cells[:, 4] >= threshold]
+    boxes = box_convert(cells[:, :4], "cxcywh", "xyxy")
+    kept = nms(boxes, cells[:, 4], 0.45)
+    return torch.column_stack([boxes, cells[:, 4]])[kept].numpy().astype(float)
+
+
+@functools.cache
+def loaded_detector(path: str) -> DetectionModel:
+    network = load_weights(new_detector(), path)
+    fuse_normalisation(network)
+    return ready(network)
+
+
+def detect(image: np.ndarray, path: str, threshold: float) -> np.ndarray:
+    return find_boxes(loaded_detector(path), image, threshold)

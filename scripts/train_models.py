@@ -1,0 +1,181 @@
+"""Train a bundled model from the public training sets.
+
+    python3 scripts/dev.py exec python scripts/train_models.py detector|scenes TRAINING_FOLDER
+
+The folder holds playgrounds.zip and scenes.zip. ResNet-18's ImageNet weights are downloaded.
+"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+import training_sets
+from torch import nn
+
+from ufa.core.progress import Progress
+from ufa.models import hub
+from ufa.models.card import BUNDLED, DETECTOR, SCENES, Card
+from ufa.models.detector import DetectionModel, find_boxes, new_detector
+from ufa.models.detector_training import Example, scores_on, train_detector
+from ufa.models.scene_training import Scene, train_scenes
+from ufa.models.scenes import SceneNetwork, resnet_stages
+from ufa.models.weights import (
+    IMAGENET_MEAN,
+    IMAGENET_STD,
+    load_weights,
+    ready,
+    save_weights,
+    to_tensors,
+)
+
+SEED = 0
+SCENE_SETS = [
+    "AID (Xia and others): research use",
+    "RSSCN7 (Zou and others): research use",
+    "UC Merced Land Use (Yang and Newsam): public domain",
+    "ImageNet weights of timm/resnet18.a1_in1k (Wightman): Apache 2.0",
+]
+DETECTOR_CARD = Card(
+    DETECTOR,
+    ["playground"],
+    resolution=1.5,
+    coarsest=2.5,
+    threshold=0.5,
+    training_sets=[
+        "NWPU VHR-10 (Cheng, Han and others): research use",
+        "Luojia-3 playgrounds (a Wuhan University course project): terms not stated",
+        *SCENE_SETS,
+    ],
+)
+SCENES_CARD = Card(
+    SCENES,
+    ["house", "factory", "bare", "commercial", "green", "water"],
+    resolution=1.25,
+    coarsest=3.0,
+    threshold=0.5,
+    training_sets=SCENE_SETS,
+)
+# These often hold a running track that nobody boxed.
+MAY_HOLD_TRACKS = ("Commercial", "DenseResidential", "Industrial", "Park", "Station", "fResident")
+
+
+def imagenet_stages() -> nn.Sequential:
+    folder = hub.model_folder(hub.RESNET18, "", "", Progress())
+    return load_weights(resnet_stages(), folder / "model.safetensors")
+
+
+def imagenet_detector() -> DetectionModel:
+    """YOLO takes colours from 0 to 1, so ImageNet's scaling is folded into the first layer."""
+    stages = imagenet_stages().cpu()
+    with torch.no_grad():
+        stages.conv1.weight /= IMAGENET_STD
+        stages.bn1.running_mean += (stages.conv1.weight * IMAGENET_MEAN).sum((1, 2, 3))
+    network = new_detector()
+    network.model[0].m = nn.Sequential(*stages)
+    return ready(network)
+
+
+def model_labelled(network: DetectionModel, images: list[np.ndarray]) -> list[Example]:
+    """Those of AID's playgrounds in which the detector is sure of one running track."""
+    examples = []
+    for image in images:
+        margin = 16
+        padded = np.pad(image, ((margin, margin), (margin, margin), (0, 0)))
+        best = find_boxes(network, padded, 0.5)[:1, :4]
+        if len(best):
+            examples.append(Example(image, (best - margin).clip(0, len(image))))
+    return examples
+
+
+def weighted_by_error(network: DetectionModel, ground: Example, may_hold_track: bool) -> Example:
+    """Ground that fools the detector is drawn more often, unless the detector may be right."""
+    confidence = find_boxes(network, ground.image, 0.02)[:, 4].max(initial=0)
+    if may_hold_track and confidence > 0.5:
+        return replace(ground, weight=0)
+    return replace(ground, weight=ground.weight + 40 * confidence)
+
+
+def make_detector(data: Path, output: Path, effort: float, progress: Progress) -> None:
+    card = DETECTOR_CARD
+    wuhan, validation = training_sets.wuhan(data, card.resolution)
+    boxed = wuhan + training_sets.nwpu(data, card.resolution)
+    folders = training_sets.scene_images(data, card.resolution)
+    playgrounds = folders.pop("aid/Playground")
+    del folders["aid/School"]
+    grounds = [
+        (Example(image, weight=(len(image) / 200) ** 2), folder.endswith(MAY_HOLD_TRACKS))
+        for folder, images in folders.items()
+        for image in images
+    ]
+    network = imagenet_detector()
+
+    def train(examples: list[Example], steps: int, seed: int, part: Progress) -> None:
+        steps = round(steps * effort)
+        train_detector(network, examples, steps, 1e-3, seed, part, keep_statistics=False)
+        scores = scores_on(network, validation, card.threshold)
+        print(scores, flush=True)
+        save_weights(network, replace(card, scores=scores), output)
+
+    train(boxed + [ground for ground, _ in grounds], 1000, SEED, progress.part(0, 0.3))
+    labelled = model_labelled(network, playgrounds)
+    print(f"{len(labelled)} model-labelled playgrounds", flush=True)
+    grounds += [(example, False) for example in boxed if not len(example.boxes)]
+    examples = [example for example in boxed if len(example.boxes)] + labelled
+    examples += [weighted_by_error(network, *ground) for ground in grounds]
+    train(examples, 2400, SEED + 1, progress.part(0.3, 1))
+
+
+@torch.inference_mode()
+def scene_accuracy(network: SceneNetwork, scenes: list[Scene]) -> float:
+    """The share of scenes whose class has the largest confidence."""
+    right = []
+    for scene in scenes:
+        side = len(scene.image) // 16 * 16
+        logits = network(*to_tensors(scene.image[None, :side, :side]))
+        right.append(scene.classes[int(logits.argmax())])
+    return float(np.mean(right))
+
+
+def make_scenes(data: Path, output: Path, effort: float, progress: Progress) -> None:
+    card = SCENES_CARD
+    folders = training_sets.scene_images(data, card.resolution)
+    # Both are full of buildings that could be of any class.
+    del folders["aid/School"], folders["aid/RailwayStation"]
+    training, validation = [], []
+    for folder, images in folders.items():
+        name = training_sets.SCENE_FOLDERS[folder][0]
+        classes = np.array([name == other for other in card.classes], float)
+        for number, image in enumerate(images):
+            if number % 10:
+                training.append(Scene(image, classes, 1 if name else 0.4))
+            elif name:
+                validation.append(Scene(image, classes))
+    network = SceneNetwork(len(card.classes))
+    network.stages = imagenet_stages()
+    steps = round(3600 * effort)
+    train_scenes(ready(network), training, steps, 1e-3, SEED, progress, keep_statistics=False)
+    scores = {"accuracy": scene_accuracy(network, validation)}
+    print(scores)
+    save_weights(network, replace(card, scores=scores), output)
+
+
+def main() -> None:
+    makers = {DETECTOR: make_detector, SCENES: make_scenes}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=makers)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--output", type=Path, help="default: the bundled file")
+    parser.add_argument("--effort", type=float, default=1, help="a factor on the number of steps")
+    arguments = parser.parse_args()
+    torch.manual_seed(SEED)
+    progress = Progress(show=lambda done: print(f"{done:.1%}", end="\r", flush=True))
+    output = arguments.output or BUNDLED[arguments.model]
+    makers[arguments.model](arguments.data, output, arguments.effort, progress)
+
+
+if __name__ == "__main__":
+    main()
