@@ -7,16 +7,12 @@ from functools import cache
 from qgis.core import QgsApplication
 
 import ufa
-from ufa.ufa_plugin import UfaPlugin
 
 
 @cache
-def start_qgis() -> tuple[QgsApplication, UfaPlugin]:
+def start_qgis() -> QgsApplication:
+    """Unlike `ufa.register()` alone, this lets dialogs be made."""
     application = QgsApplication([], True)
     application.initQgis()
-    from processing.core.Processing import Processing
-
-    Processing.initialize()
-    plugin = ufa.classFactory(None)
-    plugin.initProcessing()
-    return application, plugin
+    ufa.register()
+    return application

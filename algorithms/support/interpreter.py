@@ -11,10 +11,15 @@ from ufa.algorithms.provider import INTERPRETER_SETTING
 from ufa.core.environment.interpreter import Interpreter, choose_interpreter
 
 
-def private_environment() -> Path:
-    return Path(QgsApplication.qgisSettingsDirPath()) / "ufa" / "environment"
+def named_python() -> Path | None:
+    named = ProcessingConfig.getSetting(INTERPRETER_SETTING)
+    return Path(named) if named else None
+
+
+def packages_home() -> Path:
+    """In the profile but outside the plugin's folder, so that an upgrade keeps the packages."""
+    return Path(QgsApplication.qgisSettingsDirPath()).absolute() / "ufa"
 
 
 def worker_interpreter() -> Interpreter:
-    named = ProcessingConfig.getSetting(INTERPRETER_SETTING)
-    return choose_interpreter(Path(named) if named else None, private_environment())
+    return choose_interpreter(named_python(), packages_home())

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import queue
-import subprocess  # nosec B404: starts the worker's Python, without a shell
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, cast
 
+from ufa.core.environment import commands
 from ufa.core.environment.interpreter import Interpreter
 from ufa.core.errors import UfaError
 from ufa.core.i18n import language, tr
@@ -18,7 +18,7 @@ from ufa.core.worker.messages import framed, receive
 
 POLL_SECONDS = 0.05
 # Threads that spin while they wait make boosting many times slower on a busy computer.
-WORKER_VARIABLES = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "PYTHONUTF8": "1"}
+WORKER_VARIABLES = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0"}
 
 
 class Worker(contextlib.AbstractContextManager):
@@ -34,26 +34,12 @@ class Worker(contextlib.AbstractContextManager):
         self._requests: queue.Queue[bytes | None] = queue.Queue()
         self._replies: queue.Queue[Any] = queue.Queue()
         self._unwanted_results = 0
-        try:
-            with self._log.open("wb") as log:
-                self._process = subprocess.Popen(  # nosec B603
-                    [interpreter.executable, Path(__file__).with_name("main.py"), language()],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    cwd=scratch,
-                    env={**interpreter.environment, **WORKER_VARIABLES},
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
-        except OSError as error:
-            raise UfaError(
-                tr(
-                    "The Python at {path} does not start ({error}). Check the provider's setting "
-                    "under Options > Processing, or run Set Up Dependencies.",
-                    path=interpreter.executable,
-                    error=error.strerror,
-                )
-            ) from error
+        script = [Path(__file__).with_name("main.py"), language()]
+        with self._log.open("wb") as log:
+            streams = {"stdin": commands.PIPE, "stdout": commands.PIPE, "stderr": log}
+            self._process = commands.start(
+                interpreter, script, WORKER_VARIABLES, cwd=scratch, **streams
+            )
         # Pipes block, so threads tend them and the caller stays free to notice Cancel.
         self._threads = [
             threading.Thread(target=f, daemon=True) for f in (self._send, self._listen)

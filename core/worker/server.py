@@ -10,13 +10,11 @@ import traceback
 from collections.abc import Sequence
 from typing import IO, Any
 
+from ufa.core.environment.packages import PACKAGE_NAMES
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.worker.messages import framed, receive
-
-# Import names that differ from the name under which the package is installed.
-PACKAGE_NAMES = {"sklearn": "scikit-learn", "skfuzzy": "scikit-fuzzy", "cv2": "opencv-python"}
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
