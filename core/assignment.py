@@ -16,6 +16,9 @@ SAMPLE_SIZE = 300
 STREET_WIDTH = 40.0
 MOST_GAP = 0.05
 
+# Rows of points, and the rows of the shapes that they belong to.
+Pairs = tuple[np.ndarray, np.ndarray]
+
 
 def points_in_shapes(
     shapes: np.ndarray, xy: np.ndarray, progress: Progress
@@ -80,18 +83,21 @@ def tile_the_ground(units: Units) -> bool:
     return bool(merged.area > (1 - MOST_GAP) * closed.area)
 
 
-def units_in_reach(
-    units: Units, xy: np.ndarray, catchment: float, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """(point rows, unit rows) of each point and every unit within `catchment` of it.
+class Catchments:
+    """The ground within a distance of each unit. In units that tile the ground, just their own."""
 
-    In units that tile the ground, a point has only the unit that it lies in.
-    """
-    if catchment > 0 and not tile_the_ground(units):
-        return points_in_shapes(shapely.buffer(units.shapes, catchment), xy, progress)
-    unit = containing_unit(units, xy, progress)
-    point = np.flatnonzero(unit >= 0)
-    return point, unit[point]
+    def __init__(self, units: Units, distance: float) -> None:
+        self.units = units
+        overlapping = distance > 0 and not tile_the_ground(units)
+        self._shapes = shapely.buffer(units.shapes, distance) if overlapping else None
+
+    def pairs(self, xy: np.ndarray, progress: Progress) -> Pairs:
+        """Each point, with every unit that it counts for."""
+        if self._shapes is not None:
+            return points_in_shapes(self._shapes, xy, progress)
+        unit = containing_unit(self.units, xy, progress)
+        point = np.flatnonzero(unit >= 0)
+        return point, unit[point]
 
 
 def containing_unit(units: Units, xy: np.ndarray, progress: Progress) -> np.ndarray:

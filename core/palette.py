@@ -62,6 +62,10 @@ def legend_name(name: str) -> str:
         "industrial": tr("industrial"),
         "public": tr("public"),
         "open_space": tr("open_space"),
+        "right": tr("right"),
+        "wrong": tr("wrong"),
+        "to label": tr("to label"),
+        "labelled": tr("labelled"),
     }
     return own.get(name, name)
 

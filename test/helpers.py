@@ -101,4 +101,5 @@ def reprojected(layer, crs):
 
 
 def legend(layer):
-    return [item.label() for item in opened(layer).renderer().legendSymbolItems()]
+    layer = opened(layer)
+    return [item.label() for item in layer.renderer().legendSymbolItems()]

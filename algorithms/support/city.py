@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,8 +13,15 @@ from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.tables_sources import read_presence, read_trips
 from ufa.algorithms.support.unit_layer import UnitLayer
 from ufa.core.activity.calendar import Calendar
-from ufa.core.activity.counting import count_cube, presence_events, trip_events
+from ufa.core.activity.counting import (
+    Events,
+    count_cube,
+    place_events,
+    presence_events,
+    trip_events,
+)
 from ufa.core.activity.cube import Cube
+from ufa.core.assignment import Catchments, Pairs
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.sources import Presence, Trips
@@ -23,15 +30,15 @@ T = TypeVar("T")
 
 
 class City:
-    def __init__(self, job: Job, layer: UnitLayer) -> None:
-        self.job, self.layer = job, layer
+    def __init__(self, job: Job, layer: UnitLayer, ignored: Sequence[str] = ()) -> None:
+        self.job, self.layer, self._ignored = job, layer, ignored
         self.units, self.ground = layer.units, layer.ground
         self._made: dict[Any, Any] = {}
         # The latest trip cube, from which the report draws the classes' curves.
         self.counted_trips: Cube | None = None
 
     def has(self, source: str) -> bool:
-        return self.job.given(source)
+        return self.job.given(source) and source not in self._ignored
 
     def once(self, key: Any, make: Callable[[], T]) -> T:
         """Keep something costly for the other methods of this run."""
@@ -70,17 +77,31 @@ class City:
 
     def trip_cube(self, catchment: float, slots: int = 24) -> Cube:
         """Pick-ups and drop-offs of each unit, by day type and time of day."""
-        self.counted_trips = self._cube("TRIPS", lambda: trip_events(self.trips), catchment, slots)
+        self.counted_trips = self._cube("TRIPS", catchment, slots)
         return self.counted_trips
 
     def presence_cube(self, catchment: float, slots: int = 24) -> Cube:
-        return self._cube("PRESENCE", lambda: presence_events(self.presence), catchment, slots)
+        return self._cube("PRESENCE", catchment, slots)
 
-    def _cube(self, source: str, events: Callable, catchment: float, slots: int) -> Cube:
+    def placed(self, source: str, catchment: float) -> list[Pairs]:
+        """The events of TRIPS (starts, then ends) or PRESENCE, with the units that they count for."""
+
+        def place() -> list[Pairs]:
+            events, progress = self._events(source), self.job.progress.part(0.05, 0.3)
+            catchments = self.once(("reach", catchment), lambda: Catchments(self.units, catchment))
+            placed = place_events(catchments, events, progress)
+            self.require_overlap(source, [len(unit) for _, unit in placed])
+            return placed
+
+        return self.once(("placed", source, catchment), place)
+
+    def _events(self, source: str) -> list[Events]:
+        return trip_events(self.trips) if source == "TRIPS" else presence_events(self.presence)
+
+    def _cube(self, source: str, catchment: float, slots: int) -> Cube:
         def count() -> Cube:
-            progress = self.job.progress.part(0.05, 0.3)
-            cube = count_cube(self.units, events(), self.calendar, catchment, slots, progress)
-            self.require_overlap(source, cube.counts)
-            return cube
+            calendar, placed = self.calendar, self.placed(source, catchment)
+            events = self._events(source)
+            return count_cube(len(self.units), events, placed, calendar, slots, self.job.progress)
 
         return self.once((source, catchment, slots), count)

@@ -1,11 +1,13 @@
-"""The run of an Identify algorithm: read, call the runner in the worker, write the map and report."""
+"""The run of an Identify algorithm: read, call the runner, write the map and the report."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ufa.algorithms.provider import algorithm_classes
 from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support import styles
 from ufa.algorithms.support.city import City
@@ -18,7 +20,6 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.class_groups import grouped_labels
 from ufa.core.learning.labels import Labels, decode
-from ufa.core.learning.method import Settings
 from ufa.core.learning.outcome import Outcome
 from ufa.core.learning.scores import Scores
 from ufa.core.report.blocks import Section, Text
@@ -39,9 +40,14 @@ class Task:
     how_scored: str
 
 
-def method_settings(algorithm: IdentifyAlgorithm, job: Job) -> Settings:
-    """The job's values of the method's parameters, and the defaults of those that it lacks."""
-    return job.settings([*algorithm.method_parameters(), *shared.seed()])
+def identify_algorithms() -> dict[str, IdentifyAlgorithm]:
+    return {each.key: each() for each in algorithm_classes() if issubclass(each, IdentifyAlgorithm)}
+
+
+def require_a_source(job: Job, sources: Sequence[str]) -> None:
+    if not any(map(job.given, sources)):
+        choices = ", ".join(map(job.label, sources))
+        raise UfaError(tr("Give at least one of these: {inputs}.", inputs=choices))
 
 
 def read_task(job: Job, city: City) -> Task:
@@ -49,27 +55,32 @@ def read_task(job: Job, city: City) -> Task:
     return Task(city, labels, *read_folds(job, city.layer, labels))
 
 
-def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:
+def run_method(algorithm: IdentifyAlgorithm, job: Job, task: Task) -> Outcome:
+    """Cross-validate and fit. The job may be another algorithm's, and its settings then default."""
+    is_own = job.algorithm is algorithm
+    settings = job.settings([*algorithm.method_parameters(), *shared.seed()])
     sources = [source for source in algorithm.sources if job.given(source)]
-    if not sources:
-        choices = ", ".join(map(job.label, algorithm.sources))
-        raise UfaError(tr("Give at least one of these: {inputs}.", inputs=choices))
-    job.worker.preload(algorithm.method)
-    task = read_task(job, City(job, algorithm.subject_layer(job)))
-    city, settings = task.city, method_settings(algorithm, job)
     model_path = job.outputs.file("MODEL_OUTPUT")
-    outcome: Outcome = job.worker.call(
+    return job.worker.call(
         "ufa.core.learning.runner:run",
         algorithm.method,
         settings,
-        algorithm.features(city, settings),
+        algorithm.features(task.city, settings),
         task.labels,
         task.folds,
-        report=job.outputs.wanted("REPORT"),
+        report=is_own and job.outputs.wanted("REPORT"),
         save=model_path and {"path": model_path, "algorithm": algorithm.key, "sources": sources},
         progress=job.progress.part(0.4, 0.95),
     )
-    labels = grouped_labels(task.labels, settings.get("CLASS_GROUPS"))
+
+
+def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:
+    require_a_source(job, algorithm.sources)
+    job.worker.preload(algorithm.method)
+    city = City(job, algorithm.subject_layer(job))
+    task = read_task(job, city)
+    outcome = run_method(algorithm, job, task)
+    labels = grouped_labels(task.labels, job["CLASS_GROUPS"])
     if outcome.out_of_fold is not None:
         scores = Scores.of(labels.codes, outcome.out_of_fold.codes, len(labels.classes))
         job.results.update(ACCURACY=scores.accuracy, KAPPA=scores.kappa)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,10 @@ class Layer:
         table = pa.table({name: as_column(values) for name, values in columns.items()})
         wkb = pa.array(shapely.to_wkb(shapes), pa.binary())
         return cls(table, wkb, wkb_type, crs, aliases or {})
+
+    def filter(self, keep: np.ndarray | pa.Array) -> Layer:
+        wkb = None if self.wkb is None else self.wkb.filter(keep)
+        return replace(self, table=self.table.filter(keep), wkb=wkb)
 
     @cached_property
     def shapes(self) -> np.ndarray:

@@ -111,7 +111,9 @@ class Outputs:
             if isinstance(layer, QgsVectorLayer):
                 destination.decorate(layer)
                 if layer.providerType() == "ogr" and layer.storageType() == "GPKG":
-                    layer.saveStyleToDatabase(layer.name(), "", True, "")
+                    # QGIS 3.44 deprecates the first name, and 3.40 lacks the second.
+                    save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
+                    save(layer.name(), "", True, "")
 
     def _reserve(self, parameter: Parameter) -> Destination:
         job, name = self._job, parameter.name()

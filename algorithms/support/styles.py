@@ -9,6 +9,7 @@ import numpy as np
 from qgis.core import (
     Qgis,
     QgsCategorizedSymbolRenderer,
+    QgsEditorWidgetSetup,
     QgsExpression,
     QgsRendererCategory,
     QgsRuleBasedRenderer,
@@ -68,6 +69,22 @@ def by_level(field: str, breaks: Sequence[float]) -> Style:
             add(colour, " AND ".join(tests), label)
         add(palette.NO_DATA, f"{column} IS NULL", tr("No data"))
         layer.setRenderer(QgsRuleBasedRenderer(root))
+
+    return dress
+
+
+def to_label(field: str, classes: Sequence[str], rank_field: str) -> Style:
+    """A drop-down of `classes` for `field`. Ranked units are red until they have a label."""
+
+    def dress(layer: QgsVectorLayer) -> None:
+        choices = QgsEditorWidgetSetup("ValueMap", {"map": [{name: name} for name in classes]})
+        layer.setEditorWidgetSetup(layer.fields().indexOf(field), choices)
+        label, rank = map(QgsExpression.quotedColumnRef, (field, rank_field))
+        state = (
+            f"CASE WHEN coalesce(to_string({label}), '') <> '' THEN 'labelled' "
+            f"WHEN {rank} IS NOT NULL THEN 'to label' END"
+        )
+        by_value(state, {"to label": "#e8112d", "labelled": "#8fc7e8"})(layer)
 
     return dress
 

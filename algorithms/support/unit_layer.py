@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import shapely
 
 from ufa.algorithms.support.ground import Ground, require_crs
@@ -60,6 +62,15 @@ class UnitLayer:
     def column(self, field: str) -> list:
         return self.layer.table[field].take(self.order).to_pylist()
 
+    def row_names(self) -> tuple[str, list]:
+        """How a report can point to units: the first field that tells them apart, and its values."""
+        for name in self.layer.table.column_names:
+            column = self.layer.table[name]
+            is_id = pa.types.is_integer(column.type) or pa.types.is_string(column.type)
+            if is_id and pc.count_distinct(column).as_py() == len(self):
+                return name, self.column(name)
+        return tr("Row"), (self.order + 1).tolist()
+
     def field_of(self, parameter: str) -> list | None:
         """The values of the field that `parameter` names, if it names one."""
         if not (chosen := self._job[parameter]):
@@ -67,12 +78,18 @@ class UnitLayer:
         return self.column(existing_field(self._job, self.name, parameter, chosen))
 
     def write(
-        self, columns: Mapping[str, Column], style: Style, *, owns: str = "", output: str = "OUTPUT"
+        self,
+        columns: Mapping[str, Column],
+        style: Style,
+        *,
+        owns: str = "",
+        output: str = "OUTPUT",
+        rows: np.ndarray | None = None,
     ) -> None:
         """Add `columns`, each under the prefix, in place of fields of the same names.
 
         The pattern `owns` matches further names that an earlier run may have left, such as the
-        probability of a class that is now gone. Those are removed.
+        probability of a class that is now gone. Those are removed. The mask `rows` picks features.
         """
         if not self._job.outputs.wanted(output):
             return
@@ -95,6 +112,7 @@ class UnitLayer:
         for name, column in zip(names, columns.values(), strict=True):
             table = table.append_column(name, as_column(column.values).take(to_input_order))
             aliases[name] = column.alias
+        result = replace(self.layer, table=table, aliases=aliases)
         self._job.outputs.add_layer(
-            output, replace(self.layer, table=table, aliases=aliases), style
+            output, result if rows is None else result.filter(rows[to_input_order]), style
         )

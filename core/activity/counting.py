@@ -9,10 +9,10 @@ import numpy as np
 
 from ufa.core.activity.calendar import Calendar
 from ufa.core.activity.cube import REST_DAY, WORKDAY, Cube
-from ufa.core.assignment import units_in_reach
+from ufa.core.assignment import Catchments, Pairs
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
-from ufa.core.sources import Presence, Trips, Units
+from ufa.core.sources import Presence, Trips
 
 SECONDS_PER_DAY = 86_400
 
@@ -52,27 +52,34 @@ def time_bins(time: np.ndarray, calendar: Calendar, slots: int) -> np.ndarray:
     return bins
 
 
+def place_events(
+    catchments: Catchments, kinds: Sequence[Events], progress: Progress
+) -> list[Pairs]:
+    """For each kind, its events and the units that they count for."""
+    placed, outside = [], 0
+    for kind, events in enumerate(kinds):
+        usable = np.flatnonzero(~np.isnat(events.time) & ~np.isnan(events.xy[:, 0]))
+        step = progress.part(kind / len(kinds), (kind + 1) / len(kinds))
+        event, unit = catchments.pairs(events.xy[usable], step)
+        outside += len(usable) - int(np.count_nonzero(np.bincount(event)))
+        placed.append((usable[event], unit))
+    progress.dropped(outside, tr("events that are not in or beside any unit"))
+    return placed
+
+
 def count_cube(
-    units: Units,
+    units: int,
     kinds: Sequence[Events],
+    placed: Sequence[Pairs],
     calendar: Calendar,
-    catchment: float,
     slots: int,
     progress: Progress,
 ) -> Cube:
-    counts = np.zeros((len(units), len(kinds), 2, slots))
-    outside = 0
-    for kind, events in enumerate(kinds):
-        bins = time_bins(events.time, calendar, slots)
-        usable = np.flatnonzero((bins >= 0) & ~np.isnan(events.xy[:, 0]))
-        step = progress.part(kind / len(kinds), (kind + 1) / len(kinds))
-        event, unit = units_in_reach(units, events.xy[usable], catchment, step)
-        outside += len(usable) - np.count_nonzero(np.bincount(event))
-        event = usable[event]
-        cells = unit.astype(np.int64) * (2 * slots) + bins[event]
-        flat = np.bincount(cells, events.weight[event], minlength=len(units) * 2 * slots)
-        counts[:, kind] = flat.reshape(len(units), 2, slots)
-    progress.dropped(outside, tr("events that are not in or beside any unit"))
+    counts = np.zeros((units, len(kinds), 2, slots))
+    for kind, (events, (event, unit)) in enumerate(zip(kinds, placed, strict=True)):
+        cells = unit.astype(np.int64) * (2 * slots) + time_bins(events.time, calendar, slots)[event]
+        flat = np.bincount(cells, events.weight[event], minlength=units * 2 * slots)
+        counts[:, kind] = flat.reshape(units, 2, slots)
     by_hour = covered_days(np.concatenate([events.time for events in kinds]), calendar)
     _log_coverage(by_hour, progress)
     # A slot is covered as often as the best covered hour in it.

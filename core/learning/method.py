@@ -33,6 +33,8 @@ class Method(ABC):
         self.seed: int = settings["SEED"]
         # The labels' classes. With no labels, `fit` names its own.
         self.classes: list[str] = []
+        # The run's folds, set for `sections` alone, whose scores should match the runner's.
+        self.folds: np.ndarray | None = None
 
     def prepare(self, features: Features, progress: Progress) -> None:  # noqa: B027
         """Do, once for all folds, whatever needs no labels."""

@@ -50,6 +50,7 @@ def run(
             state=method.state(),
             familiar=None if descriptors is None else novelty.remember(descriptors[seen]),
         ).write(Path(save["path"]))
+    method.folds = folds
     sections = method.sections(features, labels, progress.part(0.9, 1)) if report else []
     return Outcome(classes, fitted, out_of_fold, columns, sections)
 
@@ -72,10 +73,10 @@ def cross_validate(
     return Prediction(codes, probabilities)
 
 
-def apply(method_name: str, path: str, features: Features) -> Outcome:
+def apply(method_name: str, path: str, settings: Settings, features: Features) -> Outcome:
     """Predict with a saved model."""
     model = SavedModel.read(Path(path))
-    method: Method = pkgutil.resolve_name(method_name)(model.settings)
+    method: Method = pkgutil.resolve_name(method_name)(settings)
     method.classes = model.classes
     with SavedModel.blamed_for_errors(Path(path)):
         method.restore(model.state)

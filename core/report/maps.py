@@ -21,9 +21,11 @@ OVERSAMPLING = 2
 SMALLEST_OUTLINED = 8
 
 
-def class_map(shapes: np.ndarray, codes: np.ndarray, classes: Sequence[str]) -> Map:
+def class_map(
+    shapes: np.ndarray, codes: np.ndarray, classes: Sequence[str], otherwise: str = ""
+) -> Map:
     names = [palette.legend_name(name) for name in classes]
-    return _map(shapes, codes, names, palette.class_colours(classes))
+    return _map(shapes, codes, names, palette.class_colours(classes), otherwise)
 
 
 def level_map(shapes: np.ndarray, values: np.ndarray, breaks: Sequence[float]) -> Map:
@@ -32,8 +34,10 @@ def level_map(shapes: np.ndarray, values: np.ndarray, breaks: Sequence[float]) -
     return _map(shapes, levels, list(legend), list(legend.values()))
 
 
-def _map(shapes: np.ndarray, codes: np.ndarray, names: list[str], colours: list[str]) -> Map:
-    names, colours = [*names, tr("No data")], [*colours, palette.NO_DATA]
+def _map(
+    shapes: np.ndarray, codes: np.ndarray, names: list[str], colours: list[str], otherwise: str = ""
+) -> Map:
+    names, colours = [*names, otherwise or tr("No data")], [*colours, palette.NO_DATA]
     west, south, east, north = shapely.total_bounds(shapes)
     scale = LONGER_SIDE * OVERSAMPLING / max(east - west, north - south)
     size = [int(side * scale) + OVERSAMPLING for side in (east - west, north - south)]

@@ -1,0 +1,37 @@
+"""The parameters of the algorithms that take whatever sources the user has."""
+
+from __future__ import annotations
+
+from ufa.algorithms.support import block_parameters as blocks
+from ufa.algorithms.support import parameters as p
+from ufa.algorithms.support import shared_parameters as shared
+from ufa.core.i18n import tr
+
+SOURCES = ("TRIPS", "POIS", "BUILDINGS", "POSTS", "PRESENCE", "IMAGERY")
+
+
+def source_parameters() -> list[p.Parameter]:
+    return [
+        *shared.trips(optional=True),
+        *shared.pois(optional=True),
+        *shared.buildings(optional=True),
+        *shared.posts(optional=True),
+        shared.presence(),
+        shared.imagery(optional=True),
+        *shared.calendar(),
+    ]
+
+
+def unit_making_parameters() -> list[p.Parameter]:
+    return [
+        blocks.roads(optional=True),
+        p.number(
+            "CELL_SIZE",
+            tr("Cell size (m)"),
+            tr("Without units: make square cells of this size, and not blocks from the roads."),
+            None,
+            10,
+            10_000,
+        ),
+        *p.advanced(blocks.road_class_field(), blocks.water(), blocks.boundary()),
+    ]

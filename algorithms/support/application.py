@@ -1,0 +1,81 @@
+"""The run of Apply Saved Model."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ufa.algorithms.support import any_source
+from ufa.algorithms.support.city import City
+from ufa.algorithms.support.identification import (
+    identify_algorithms,
+    map_section,
+    rhythm_sections,
+    write_classes,
+)
+from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.made_units import units_or_made
+from ufa.algorithms.support.report import write_report
+from ufa.core.errors import UfaError
+from ufa.core.i18n import tr
+from ufa.core.learning.outcome import Outcome
+from ufa.core.learning.saved_model import SavedModel
+from ufa.core.report.blocks import Section, Table, Text
+
+
+def apply_saved_model(job: Job) -> None:
+    path = Path(job["MODEL"]).absolute()
+    model = SavedModel.read(path)
+    with SavedModel.blamed_for_errors(path):
+        algorithm = identify_algorithms()[model.algorithm]
+        missing = [job.label(source) for source in model.sources if not job.given(source)]
+    if missing:
+        raise UfaError(
+            tr("The model was fitted with {inputs}. Give that too.", inputs=", ".join(missing))
+        )
+    ignored = [s for s in any_source.SOURCES if job.given(s) and s not in model.sources]
+    for source in (source for source in ignored if source != algorithm.subject):
+        job.progress.warn(tr("The model does not use {input}.", input=job.label(source)))
+    job.worker.require(algorithm.needs)
+    job.worker.preload(algorithm.method)
+    if algorithm.subject == "UNITS":
+        layer = units_or_made(job)
+    elif job.given(algorithm.subject):
+        layer = algorithm.subject_layer(job)
+    else:
+        raise UfaError(
+            tr("This model classifies {input}. Give them.", input=job.label(algorithm.subject))
+        )
+    city = City(job, layer, ignored=[source for source in ignored if source != algorithm.subject])
+    # Settings that a later release adds take their defaults.
+    settings = job.settings(algorithm.method_parameters()) | model.settings
+    outcome: Outcome = job.worker.call(
+        "ufa.core.learning.runner:apply",
+        algorithm.method,
+        path,
+        settings,
+        algorithm.features(city, settings),
+    )
+    if "novel" in outcome.columns:
+        job.progress.info(
+            tr(
+                "{count:,} of {total:,} units are unlike the model's training data.",
+                count=(outcome.columns["novel"].values == 1).sum(),
+                total=len(layer),
+            )
+        )
+    write_classes(city, outcome)
+    if job.outputs.wanted("REPORT"):
+        about = Section(
+            tr("The model"),
+            [
+                Text(tr("This map is unvalidated: the model was fitted elsewhere."), warning=True),
+                Text(
+                    tr(
+                        "It was saved by {algorithm}, with these settings.",
+                        algorithm=algorithm.title,
+                    )
+                ),
+                Table([tr("Name"), tr("Value")], [[k, str(v)] for k, v in model.settings.items()]),
+            ],
+        )
+        write_report(job, [map_section(city, outcome), about, *rhythm_sections(city, outcome)])

@@ -1,0 +1,55 @@
+"""Gradient-boosted trees. They are stored in LightGBM's text format, which every release reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import lightgbm
+import numpy as np
+
+# From this many labelled units on, one larger model does as well as several small ones.
+MANY_ROWS = 8_000
+
+
+def fit_boosters(
+    values: np.ndarray, codes: np.ndarray, classes: int, held_out: Sequence[np.ndarray], seed: int
+) -> tuple[list[lightgbm.Booster], np.ndarray]:
+    """One model without each mask's rows, and its prediction for them; NaN for other rows."""
+    many = len(values) >= MANY_ROWS
+    rounds = 170 if many else 110
+    settings = {
+        "objective": "multiclass",
+        "num_class": classes,
+        "learning_rate": 0.1 if many else 0.09,
+        "num_leaves": 31 if many else 10,
+        "min_data_in_leaf": int(np.clip(len(values) // 200, 3, 30)),
+        "min_data_in_bin": 1,
+        "feature_fraction": 0.15 if many else 0.25,
+        "extra_trees": True,
+        "max_bin": 31,
+        "lambda_l2": 5.0 if many else 3.0,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbose": -1,
+    }
+    if many:
+        # Rows are in spatial order, so this keeps back a third of one fold, in patches.
+        held_out = [held_out[0] & (np.cumsum(held_out[0]) // 250 % 3 == 0)]
+    rows = lightgbm.Dataset(values, codes, params=settings)
+    boosters, unseen = [], np.full((len(values), classes), np.nan)
+    for number, hidden in enumerate(held_out):
+        part = rows.subset(np.flatnonzero(~hidden).tolist())
+        boosters.append(lightgbm.train({**settings, "seed": (seed + number) % 2**31}, part, rounds))
+        unseen[hidden] = boosters[-1].predict(values[hidden])
+    return boosters, unseen
+
+
+def boosted_probabilities(boosters: Sequence[lightgbm.Booster], values: np.ndarray) -> np.ndarray:
+    return np.mean([booster.predict(values) for booster in boosters], axis=0)
+
+
+def from_text(text: str) -> lightgbm.Booster:
+    try:
+        return lightgbm.Booster(model_str=text)
+    except lightgbm.basic.LightGBMError as error:
+        raise ValueError(error) from error

@@ -1,0 +1,80 @@
+"""Named classes without labels, from what is true of most cities.
+
+Each source adds to or takes from the log odds of the classes. The weights are judgement, not
+fitted, so the probabilities are not calibrated.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from ufa.core.ensemble.design import QUANTILES, neighbour_mean, normal_score
+from ufa.core.evidence.measures import Measures
+
+CLASSES = ("residential", "commercial", "industrial", "public", "open_space")
+RESIDENTIAL, COMMERCIAL, INDUSTRIAL, PUBLIC, OPEN_SPACE = range(5)
+USUAL_SHARES = np.array([0.5, 0.14, 0.1, 0.12, 0.14])
+SOURCES = ("trips.", "pois.", "buildings.", "imagery.")
+# The land that a shop speaks for, in m². Where POIs are so many that a class would claim more than
+# its usual share of the city, each speaks for less.
+SHOP_LAND = 400.0
+SCENES = {
+    "house": [1, 0.15, 0, 0.3, 0],
+    "commercial": [0.3, 1, 0.1, 0.4, 0],
+    "factory": [0, 0.2, 1, 0.1, 0],
+    "bare": [0, 0, 0, 0, 1],
+    "green": [0.05, 0, 0, 0.05, 1],
+    "water": [0, 0, 0, 0, 1],
+}
+
+
+def common_sense(measures: Measures, xy: np.ndarray) -> np.ndarray:
+    """(unit, class) probabilities of CLASSES."""
+    odds = np.tile(np.log(USUAL_SHARES), (len(xy), 1))
+    around = neighbour_mean(xy, 6)
+    if "pois.density" in measures:
+        odds += _from_pois(measures)
+    if "trips.workplace" in measures:
+        workplace, busy = _score(measures["trips.workplace"]), _score(measures["trips.dropoffs"])
+        workplace = (workplace + around @ workplace) / 2
+        odds += np.outer(workplace, [-0.9, 0.7, 0.3, 0.2, 0])
+        odds += np.outer(busy, [0, 0.4, -0.4, 0, -0.2])
+    if "presence.people" in measures:
+        odds += np.outer(_score(measures["presence.people"]), [-0.15, 0.15, -0.15, 0, 0])
+    if "buildings.coverage" in measures:
+        odds += _from_buildings(measures, around @ np.nan_to_num(measures["buildings.coverage"]))
+    if "imagery.house" in measures:
+        looks = sum(np.outer(measures[f"imagery.{name}"], to) for name, to in SCENES.items())
+        odds += np.nan_to_num(2 * np.log(looks + 0.1))
+    return softmax(odds, axis=1)
+
+
+def _from_pois(measures: Measures) -> np.ndarray:
+    area = measures["shape.area"]
+    per_m2 = np.nan_to_num(np.stack([measures[f"pois.claim_{name}"] for name in CLASSES], axis=1))
+    in_city = area @ per_m2 / area.sum()
+    land = np.minimum(SHOP_LAND, USUAL_SHARES / np.maximum(in_city, 1e-12))
+    claimed = -np.expm1(-per_m2 * land)
+    return 3.5 * claimed
+
+
+def _from_buildings(measures: Measures, coverage_around: np.ndarray) -> np.ndarray:
+    coverage = np.nan_to_num(measures["buildings.coverage"])
+    # Where the neighbours have no buildings either, they may just not have been mapped.
+    unbuilt = expit((0.08 - coverage) / 0.03) * np.clip(coverage_around / 0.15, 0.2, 1)
+    built = 1 - expit((0.12 - coverage) / 0.04)
+    large = np.nan_to_num(np.clip(measures["buildings.mean_footprint"] - np.log(900), -1, 1))
+    height = measures["buildings.mean_height"]
+    low, tower = np.nan_to_num([expit((11 - height) / 2), expit((height - 70) / 20)])
+    return (
+        np.outer(unbuilt, [-1, -1, 0.3, 0, 2.5])
+        + np.outer(built, [0, 0, 0, 0, -2.5])
+        + np.outer(built * large, [-0.7, 0.3, 0.2, 0.3, 0])
+        + np.outer(built * low * (large + 1) / 2, [-1, 0, 2.5, 0, 0])
+        + np.outer(built * tower, [0, 1, -2, -0.5, 0])
+    )
+
+
+def _score(values: np.ndarray) -> np.ndarray:
+    return normal_score(values, np.nanquantile(values, QUANTILES))
