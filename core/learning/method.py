@@ -24,8 +24,8 @@ class Method(ABC):
     """A method sees every unit's features, and the labels that it is allowed to see.
 
     The runner calls `prepare` once; then `fit` and `predict_proba` for each fold, with that fold's
-    labels hidden; then both with all labels; then `columns`, `sections` and `state`. A saved model gets
-    `restore`, then `predict_proba` and `columns` on other units.
+    labels hidden; then both with all labels; then `columns`, `sections` and `state`. A saved model
+    gets `restore`, then `predict_proba` and `columns` on other units.
     """
 
     def __init__(self, settings: Settings) -> None:
