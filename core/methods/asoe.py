@@ -16,7 +16,7 @@ from ufa.core.learning.method import Features, Method, State
 from ufa.core.learning.scores import Scores
 from ufa.core.learning.trees import Trees, tree_arrays, trees_proba
 from ufa.core.methods import asoe_report as report
-from ufa.core.methods.asoe_image_layer import ImageLayer
+from ufa.core.methods.asoe_image_layer import ImageLayer, train_layer
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Section
 from ufa.core.text.space import TextSpace
@@ -65,8 +65,8 @@ class Asoe(Method):
                 total=labels.known.sum(),
             )
         )
-        self.image_layer = self._image_layer(features, rows, labels)
-        values = _joined(self._tables(features, self.image_layer))
+        self.image_layer, tables = self._training_tables(features, rows, labels)
+        values = _joined(tables)
         self.trees, self.favour, self._importances = self._forest(values[rows], labels.codes[rows])
 
     def predict_proba(self, features: Features) -> np.ndarray:
@@ -106,11 +106,17 @@ class Asoe(Method):
             usable &= ~(labels.purity <= self.settings["MIN_PURITY"])
         return np.flatnonzero(usable)
 
-    def _image_layer(
+    def _training_tables(
         self, features: Features, rows: np.ndarray, labels: Labels
-    ) -> ImageLayer | None:
-        deep = features["values"].get("IMAGERY")
-        return None if deep is None else ImageLayer.fit(deep[rows], labels.codes[rows], self.seed)
+    ) -> tuple[ImageLayer | None, Tables]:
+        """The image layer that the units `rows` train, and all units' features with it."""
+        if "IMAGERY" not in features["values"]:
+            return None, self._tables(features, None)
+        deep = features["values"]["IMAGERY"][rows]
+        layer, as_if_unseen = train_layer(deep, labels.codes[rows], self.seed)
+        tables = self._tables(features, layer)
+        tables["IMAGERY"][rows] = as_if_unseen
+        return layer, tables
 
     def _tables(self, features: Features, image_layer: ImageLayer | None) -> Tables:
         if self._unlearnt is None:
@@ -152,7 +158,7 @@ class Asoe(Method):
         for held in progress.over(held_out(self.folds)):
             visible = labels.hidden(held)
             rows = self._training_rows(_seen(features, sources), visible)
-            tables = self._tables(features, self._image_layer(features, rows, visible))
+            tables = self._training_tables(features, rows, visible)[1]
             for chosen in sets:
                 seen = _seen(features, chosen)
                 rows = self._training_rows(seen, visible)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 WIDTH = 128
-STEPS, BATCH = 200, 128
-# The forest learns from this layer's values on the very units that trained it. Were the layer
-# free to learn them by heart, the forest would trust it above every other source.
-PENALTY = 10.0
-MOST_UNITS = STEPS * BATCH
+STEPS, BATCH = 60, 128
+RATE, PENALTY = 0.005, 10.0
+PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -22,33 +18,34 @@ class ImageLayer:
     weights: np.ndarray
     bias: np.ndarray
 
-    @classmethod
-    def fit(cls, deep: np.ndarray, codes: np.ndarray, seed: int) -> ImageLayer:
-        """From the deep features and classes of the training units that are on the imagery."""
-        rows = np.flatnonzero(~np.isnan(deep[:, 0]))
-        rows = np.random.default_rng(seed).permutation(rows)[:MOST_UNITS]
-        deep, codes = deep[rows], codes[rows]
-        if len(np.unique(codes)) < 2:
-            return cls(np.zeros((deep.shape[1], WIDTH), np.float32), np.zeros(WIDTH, np.float32))
-        mean, spread = deep.mean(axis=0), deep.std(axis=0)
-        # A channel that hardly fires in training must not be blown up.
-        scale = spread + 0.1 * spread.mean() + 1e-6
-        batch = min(BATCH, len(rows))
-        network = MLPClassifier(
-            (WIDTH,),
-            alpha=PENALTY,
-            batch_size=batch,
-            learning_rate_init=0.003,
-            max_iter=max(STEPS * batch // len(rows), 1),
-            n_iter_no_change=STEPS,
-            random_state=seed,
-        )
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            network.fit((deep - mean) / scale, codes)
-        weights = network.coefs_[0] / scale[:, None]
-        return cls(weights, network.intercepts_[0] - mean @ weights)
-
     def features(self, deep: np.ndarray) -> np.ndarray:
         """(unit, 128), NaN off the imagery."""
         return np.maximum(deep @ self.weights + self.bias, 0)
+
+
+def train_layer(deep: np.ndarray, codes: np.ndarray, seed: int) -> tuple[ImageLayer, np.ndarray]:
+    """The layer, and the training units' features as they would be had it never seen them.
+
+    A layer learns its own units by heart, and a forest that saw this would trust it above every
+    other source. So each fifth of the units gets its features from a layer that was trained on
+    the rest. All start from the same weights and stay alike, so their mean is the final layer.
+    """
+    features = np.full((len(deep), WIDTH), np.nan, np.float32)
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(~np.isnan(deep[:, 0])))
+    if len(rows) < PARTS:
+        return ImageLayer(np.zeros((deep.shape[1], WIDTH)), np.full(WIDTH, np.nan)), features
+    mean, spread = deep[rows].mean(axis=0), deep[rows].std(axis=0)
+    # A channel that hardly fires in training must not be blown up.
+    scale = spread + 0.1 * spread.mean() + 1e-6
+    classes, layers = np.arange(max(codes.max() + 1, 2)), []
+    for held in np.array_split(rows, PARTS):
+        rest = np.resize(rows[~np.isin(rows, held)], STEPS * BATCH)
+        network = MLPClassifier(
+            (WIDTH,), alpha=PENALTY, batch_size=BATCH, learning_rate_init=RATE, random_state=seed
+        )
+        network.partial_fit((deep[rest] - mean) / scale, codes[rest], classes)
+        weights = network.coefs_[0] / scale[:, None]
+        layers.append(ImageLayer(weights, network.intercepts_[0] - mean @ weights))
+        features[held] = layers[-1].features(deep[held])
+    weights, bias = (np.mean(each, axis=0) for each in zip(*map(astuple, layers), strict=True))
+    return ImageLayer(weights, bias), features
