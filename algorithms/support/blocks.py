@@ -112,7 +112,17 @@ def _read_barriers(
             layer = replace(layer, table=layer.table.filter(wanted), wkb=layer.wkb.filter(wanted))
         shapes = ground.shapes(layer.shapes, layer.crs)
         found.append(barriers.on_the_surface(shapes, layer.table))
-    return np.concatenate(found)
+    shapes = np.concatenate(found)
+    shapes = shapes[~shapely.is_missing(shapes)]
+    job.progress.info(
+        tr(
+            "{count:,} of the {total:,} features of {input} are water or barriers above ground.",
+            count=len(shapes),
+            total=sum(map(len, layers)),
+            input=job.label(name),
+        )
+    )
+    return shapes
 
 
 def _reaches(shapes: np.ndarray, lines: np.ndarray) -> bool:

@@ -192,5 +192,5 @@ def _each(values: pa.ChunkedArray, rule: Callable[[str], object], dtype: type) -
     """`rule` of each row's text, worked out once for each distinct value."""
     values = values.cast(pa.string())
     distinct = pc.unique(values)
-    answers = np.array([rule(_as_text(value)) for value in distinct.to_pylist()], dtype)
-    return answers[pc.index_in(values, distinct).to_numpy()]
+    answers = [rule(_as_text(value)) for value in distinct.to_pylist()]
+    return np.array(answers, dtype)[pc.index_in(values, distinct).to_numpy()]

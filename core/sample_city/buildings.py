@@ -43,7 +43,7 @@ def lay_out_buildings(plan: Plan) -> Footprints:
     north = np.where(plan.has_track[block], 0.89, (row + 0.5) / plots[block, 1])
 
     function = plan.function[block]
-    floors = rng.integers(*FLOORS[function].T, endpoint=True)
+    floors = rng.integers(FLOORS[function, 0], FLOORS[function, 1], endpoint=True)
     return Footprints(
         block=block,
         centre=plan.at(block, east, north) + rng.uniform(-1.5, 1.5, (len(block), 2)),

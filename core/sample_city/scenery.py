@@ -149,7 +149,7 @@ def _roofs(plan: Plan, built: Footprints, rng: np.random.Generator) -> Iterator[
 
     colour = np.empty((len(function), 3))
     for code, palette in enumerate(ROOFS):
-        colour[function == code] = _varied(palette, np.count_nonzero(function == code), rng)
+        colour[function == code] = _varied(palette, int(np.sum(function == code)), rng)
     yield roofs, colour
 
     pitched = np.isin(function, [RESIDENTIAL, PUBLIC])
