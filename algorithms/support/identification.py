@@ -93,6 +93,7 @@ def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:
             )
         )
     write_classes(city, outcome)
+    algorithm.write_more(city, outcome)
     if job.outputs.wanted("REPORT"):
         write_report(
             job,

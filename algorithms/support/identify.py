@@ -58,6 +58,9 @@ class IdentifyAlgorithm(Algorithm):
 
         return UnitLayer(job, self.subject)
 
+    def write_more(self, city: City, outcome: Outcome) -> None:
+        """Hand over the algorithm's own further outputs."""
+
     def sections(self, city: City, labels: Labels, outcome: Outcome) -> list[Section]:
         """Report sections that need geometry or out-of-fold results, which the method lacks."""
         return []

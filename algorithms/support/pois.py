@@ -2,29 +2,39 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ufa.algorithms.support.city import City
+from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.tables_opening import open_layer_table
 from ufa.algorithms.support.tables_sources import read_points
 from ufa.core.assignment import nearest_unit
 from ufa.core.errors import UfaError
 from ufa.core.geometry import spatial_order
 from ufa.core.i18n import tr
 from ufa.core.pois.categories import Categorised, categorise, log_mapping
+from ufa.core.pois.mix import PoiMix
 from ufa.core.sources import Pois
+from ufa.core.tables.options import Options
+from ufa.core.tables.points import attribute_columns
+from ufa.core.tables.table import FILE_NAME, listed
 from ufa.core.tables.values import to_labels
 
 USUAL_FIELDS = {
     "CATEGORY_FIELD": (
         "category", "categories", "poi_category", "poi_type", "tag", "fclass", "amenity", "type",
-        "types", "typecode", "类别", "类型", "分类", "poi类型", "行业分类", "中类", "大类", "二级分类",
-        "一级分类", "标签", "category_name", "primary_category", "main_category", "type_name", "class",
-        "kind", "cat", "leibie", "leixing", "dalei",
+        "types", "typecode", "类别", "类型", "分类", "poi类型", "行业分类", "中类", "大类",
+        "二级分类", "一级分类", "标签", "category_name", "primary_category", "main_category",
+        "type_name", "class", "kind", "cat", "leibie", "leixing", "dalei",
     ),
     "NAME_FIELD": ("name", "poi_name", "名称", "poi名称", "名字", "title", "mingcheng"),
 }  # fmt: skip
 # Metres from a unit within which a POI, such as one on the pavement, still belongs to it.
 REACH = 20.0
+# Columns that a format or the reader adds to a user's table.
+NOT_CONTENT = ("fid", "ogc_fid", "objectid", FILE_NAME)
 
 
 def read_pois(city: City) -> Pois:
@@ -63,14 +73,53 @@ def poi_units(city: City, reach: float = REACH) -> np.ndarray:
 
 
 def poi_classes(city: City, scheme: str) -> Categorised:
-    """The class of each of `read_pois` under a shipped scheme. Perhaps none has one."""
+    """The class of each of `read_pois`, by `scheme` or CATEGORY_TABLE. Perhaps none has one."""
 
     def classify() -> Categorised:
-        result = categorise(read_pois(city).category, scheme)
+        own = _own_table(city.job) if city.has("CATEGORY_TABLE") else None
+        result = categorise(read_pois(city).category, scheme, own, bool(city.job["EXTEND_SCHEME"]))
         log_mapping(result, city.job.progress)
         return result
 
     return city.once(("POI classes", scheme), classify)
+
+
+def poi_mix(city: City, scheme: str, reach: float = REACH, *, by_land: bool = False) -> PoiMix:
+    """The units' POIs by class, counted or weighted by the land that they speak for."""
+    job, unit, found = city.job, poi_units(city, reach), poi_classes(city, scheme)
+    if not any(read_pois(city).category):
+        raise _no_category_field(city)
+    weights = found.weights if by_land else np.ones(len(unit))
+    mix = PoiMix.of(found.classes, found.codes, unit, weights, len(city.units))
+    if not mix.totals.any():
+        raise UfaError(
+            tr(
+                "No POI in the units has a category that counts; the commonest are {examples}. "
+                "Check {field}, give a {table}, or set SCHEME to raw.",
+                examples=listed([*found.unmapped, *found.classless] or found.classes, 5),
+                field=job.label("CATEGORY_FIELD"),
+                table=job.label("CATEGORY_TABLE"),
+            )
+        )
+    return mix
+
+
+def _own_table(job: Job) -> list[tuple[str, str]]:
+    table = open_layer_table(job, "CATEGORY_TABLE", Options())[0]
+    names = [name for name in attribute_columns(table) if name.lower() not in NOT_CONTENT][:2]
+    if len(names) < 2:
+        raise UfaError(
+            tr(
+                "{input} needs two columns: the categories, and then their classes.",
+                input=job.label("CATEGORY_TABLE"),
+            )
+        )
+    rows: list[tuple[str, str]] = []
+    progress = replace(job.progress, show=lambda fraction: None)
+    for batch in table.map(dict.fromkeys(names), lambda batch: batch, progress):
+        columns = (to_labels(batch[name]) for name in names)
+        rows += zip(*(np.array(labels, object)[codes] for codes, labels in columns), strict=True)
+    return rows
 
 
 def _no_category_field(city: City) -> UfaError:

@@ -46,6 +46,14 @@ class Categorised:
     unmapped: dict[str, int]
     classless: dict[str, int]
 
+    @property
+    def categorised(self) -> int:
+        return sum(sum(each.values()) for each in (self.tables, self.unmapped, self.classless))
+
+    @property
+    def mapped_share(self) -> float:
+        return sum(self.tables.values()) / max(self.categorised, 1)
+
 
 def categorise(
     categories: np.ndarray,
@@ -61,23 +69,24 @@ def categorise(
     texts, which = distinct.dictionary.to_pylist(), distinct.indices.to_numpy()
     uses = np.bincount(which, minlength=len(texts)).tolist()
     shipped = _by_shipped_tables(texts, uses, scheme if scheme in SCHEMES else "seven")
+    weights = [known.weight if known else 1.0 for known in shipped]
     classes, entries = list(SCHEMES.get(scheme, ())), shipped
     if own is not None and not extend:
         classes, entries = [], [None] * len(texts)
     elif scheme == RAW:
         classes, codes = encode(texts)
         entries = [
-            None if code == UNKNOWN else _Entry(classes[code], known.weight if known else 1, RAW)
-            for code, known in zip(codes, shipped, strict=True)
+            None if code == UNKNOWN else _Entry(classes[code], weight, RAW)
+            for code, weight in zip(codes, weights, strict=True)
         ]
     if own is not None:
-        own_classes, entries = _with_own_table(texts, own, entries, shipped, classes)
+        own_classes, entries = _with_own_table(texts, own, entries, weights, classes)
         classes += own_classes
     # Someone may have edited new classes into the shipped tables.
     classes += sorted({entry.name for entry in entries if entry and entry.name} - set(classes))
     position = {name: code for code, name in enumerate(classes)}
     codes = np.array([position.get(e.name, UNKNOWN) if e else UNKNOWN for e in entries], int)
-    weights = np.array([e.weight if e and e.name else 0 for e in entries], float)
+    land = np.array([e.weight if e and e.name else 0 for e in entries], float)
     tables: Counter[str] = Counter()
     unmapped, classless = {}, {}
     for row in sorted(range(len(texts)), key=lambda row: (-uses[row], texts[row])):
@@ -87,7 +96,7 @@ def categorise(
         elif texts[row].strip():
             (classless if entry else unmapped)[texts[row]] = uses[row]
     return Categorised(
-        classes, codes[which], weights[which], dict(tables.most_common()), unmapped, classless
+        classes, codes[which], land[which], dict(tables.most_common()), unmapped, classless
     )
 
 
@@ -101,18 +110,17 @@ def log_mapping(result: Categorised, progress: Progress) -> None:
         RAW: tr("raw categories"),
     }
     mapped = sum(result.tables.values())
-    left = sum(result.unmapped.values()) + sum(result.classless.values())
     if mapped:
         progress.info(
             tr(
                 "Mapped {mapped:,} of {total:,} categorised POIs ({share:.1%}), as: {tables}.",
                 mapped=mapped,
-                total=mapped + left,
-                share=mapped / (mapped + left),
+                total=result.categorised,
+                share=result.mapped_share,
                 tables=_listed({names[table]: count for table, count in result.tables.items()}),
             )
         )
-    progress.dropped(len(result.codes) - mapped - left, tr("POIs without a category"))
+    progress.dropped(len(result.codes) - result.categorised, tr("POIs without a category"))
     progress.dropped(
         sum(result.classless.values()),
         tr("POIs that have no class in this scheme: {list}", list=_listed(result.classless)),
@@ -152,7 +160,7 @@ def _with_own_table(
     texts: list[str],
     rows: Sequence[Sequence[object]],
     entries: list[_Entry | None],
-    shipped: list[_Entry | None],
+    weights: list[float],
     classes: list[str],
 ) -> tuple[list[str], list[_Entry | None]]:
     """The classes that the table adds, and the entries with the table's in their place."""
@@ -170,8 +178,8 @@ def _with_own_table(
             )
     found = match_own(texts, table)
     return [name for name in names if name not in classes], [
-        entry if code is None else _Entry([*names, ""][code], known.weight if known else 1, "own")
-        for code, entry, known in zip(found, entries, shipped, strict=True)
+        entry if code is None else _Entry([*names, ""][code], weight, "own")
+        for code, entry, weight in zip(found, entries, weights, strict=True)
     ]
 
 

@@ -11,6 +11,7 @@ from scipy import sparse, special
 from ufa.core.columns import Column, whole_numbers
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, decode
+from ufa.core.progress import Progress
 
 # A level includes its upper end, as in the paper: one bit, an even mix of two, is level 2.
 MIX_BREAKS = [level / 2 + 1e-9 for level in range(1, 6)]
@@ -72,16 +73,33 @@ class PoiMix:
         terms = self._like(entropy(self.category_proportion.data[:, None]))
         return np.where(self.totals > 0, terms.sum(axis=1), np.nan)
 
+    def mapped_functions(self) -> tuple[list[str], np.ndarray]:
+        """Classes and codes for a map. Of very many classes, only those that dominate somewhere."""
+        if len(self.classes) <= MOST_CLASSES_WITH_FIELDS:
+            return self.classes, self.dominant
+        used = np.unique(self.dominant[self.dominant != UNKNOWN])
+        codes = np.where(self.dominant == UNKNOWN, UNKNOWN, np.searchsorted(used, self.dominant))
+        return [self.classes[code] for code in used], codes
+
     def summary_columns(self) -> dict[str, Column]:
         return {
             "poi": Column(decode(self.classes, self.dominant), tr("Function by POIs")),
             "fie": Column(self.fie, tr("Mix of POIs (FIE)")),
         }
 
-    def class_columns(self, counts: PoiMix) -> dict[str, Column]:
+    def class_columns(self, counts: PoiMix, progress: Progress) -> dict[str, Column]:
         """Count, share, FD and CP of the commonest classes. `counts` is this mix unweighted."""
         commonest = np.argsort(-counts.amounts.sum(axis=0), kind="stable")
         shown = np.sort(commonest[:MOST_CLASSES_WITH_FIELDS])
+        if len(shown) < len(self.classes):
+            progress.info(
+                tr(
+                    "The function and FIE come from all {count:,} classes. The {shown} commonest "
+                    "get fields of their own.",
+                    count=len(self.classes),
+                    shown=len(shown),
+                )
+            )
         every_unit, with_pois = np.ones(len(self.totals), bool), self.totals > 0
         columns = {"pois": Column(whole_numbers(counts.totals, every_unit), tr("POIs"))}
         for code, title, table, known in (
