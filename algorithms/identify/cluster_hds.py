@@ -64,6 +64,15 @@ class ClusterHds(IdentifyAlgorithm):
                     1,
                     maximum=6,
                 ),
+                p.number(
+                    "RESTARTS",
+                    tr("Clusterings that vote"),
+                    tr("One clustering's names depend on its random start. The paper has 1."),
+                    4,
+                    1,
+                    50,
+                    whole=True,
+                ),
                 p.matrix(
                     "CLASS_GROUPS",
                     tr("Fine classes to coarse"),

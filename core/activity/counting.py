@@ -19,7 +19,7 @@ SECONDS_PER_DAY = 86_400
 # An hour counts as a gap in the data, not as a quiet hour, when it has less than this share of
 # what such hours usually have, and they usually have so many rows that this cannot be chance.
 GAP_SHARE = 0.02
-TELLING_ROWS = 10
+TELLING_ROWS = 20
 
 
 class Events(NamedTuple):
@@ -105,7 +105,7 @@ def covered_days(time: np.ndarray, calendar: Calendar) -> np.ndarray:
     gap |= (rows.sum(axis=1, keepdims=True) < GAP_SHARE * 24 * busy) & (busy >= TELLING_ROWS)
     per_hour = rows.sum(axis=0)
     typical = np.median(per_hour[per_hour > 0])
-    gap |= (per_hour < GAP_SHARE * typical) & (typical >= 2 * TELLING_ROWS)
+    gap |= (per_hour < GAP_SHARE * typical) & (typical >= TELLING_ROWS)
     for day_type in (WORKDAY, REST_DAY):
         covered[day_type] = (~gap[is_rest == day_type]).sum(axis=0)
     return covered

@@ -17,11 +17,12 @@ from ufa.core.learning.folds import inner_splits
 from ufa.core.learning.labels import Labels
 from ufa.core.progress import Progress
 
-INNER_FOLDS = 4
+INNER_FOLDS = 6
 MOST_TRAINING_ROWS = 100_000
 # A class wins with the largest probability / frequency ** this. At 0, rare classes hardly ever do.
 RARE_CLASS_FAVOUR = 0.3
 WORD_WEIGHT = 1.5
+QUICK_FOLDS = 3
 QUICK_LANDMARKS = 400
 
 
@@ -33,12 +34,12 @@ class Training:
     """The labelled rows, their inner folds, and their columns with the words' scores added."""
 
     def __init__(
-        self, matrix: Matrix, words: list[sparse.csr_array], labels: Labels, seed: int
+        self, matrix: Matrix, words: list[sparse.csr_array], labels: Labels, seed: int, folds: int
     ) -> None:
         known = np.flatnonzero(labels.known)
         rows = np.sort(np.random.default_rng(seed).permutation(known)[:MOST_TRAINING_ROWS])
         self.codes = labels.codes[rows]
-        self.held_out = [mask[rows] for _, mask in inner_splits(labels, INNER_FOLDS, seed)]
+        self.held_out = [mask[rows] for _, mask in inner_splits(labels, folds, seed)]
         self.targets = self.shares = np.eye(len(labels.classes))[self.codes]
         if labels.shares is not None:
             self.shares = np.where(np.isnan(labels.shares[rows]), self.targets, labels.shares[rows])
@@ -82,7 +83,7 @@ class Learner:
         seed: int,
         progress: Progress,
     ) -> Learner:
-        t, classes = Training(matrix, words, labels, seed), len(labels.classes)
+        t, classes = Training(matrix, words, labels, seed, INNER_FOLDS), len(labels.classes)
         progress.update(0.2)
         kernel, alike = fit_kernel(
             t.values, np.hstack([t.targets, t.shares]), t.scale, t.held_out, seed
@@ -121,7 +122,7 @@ def quick_classes(
     matrix: Matrix, words: list[sparse.csr_array], labels: Labels, seed: int
 ) -> np.ndarray:
     """Every unit's class by a small kernel alone, for comparing sources."""
-    t = Training(matrix, words, labels, seed)
+    t = Training(matrix, words, labels, seed, QUICK_FOLDS)
     kernel = fit_kernel(t.values, t.targets, t.scale, [], seed, QUICK_LANDMARKS)[0]
     scores = kernel.predict(_with_words(matrix, words, t.word_weights))
     return favouring_rare(np.maximum(scores, 0) ** 1.5, labels.counts).argmax(axis=1)

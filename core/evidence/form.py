@@ -16,6 +16,10 @@ NEAREST = 8
 PROBES = {"party_walls": 0.7, "hemmed_in": 5.0, "overlooked": 15.0}
 # The largest difference in the logarithms of footprint and height between buildings of one design.
 TWINS_WITHIN = 0.12
+MAIN_BUILDING_MEASURES = (
+    *("height", "compactness", "squareness", "concavity"),
+    *("party_walls", "corners", "width", "relative_height"),
+)
 FOOTPRINT_BREAKS = (120, 250, 500, 1000, 2500)
 HEIGHT_BREAKS = (8, 13, 19, 26, 45, 80)
 # The coarser breaks of the table of footprint against height.
@@ -42,6 +46,14 @@ def building_measures(
         variance = pool.mean(values**2, area) - pool.mean(values, area) ** 2
         measures[f"spread_{name}"] = np.sqrt(np.maximum(variance, 0)).round(4)
         measures[f"largest_{name}"] = pool.max(values)
+
+    # The largest building often gives a unit its function: a school, a hospital, a depot.
+    by_size = np.argsort(area, kind="stable")
+    largest = pool.max(np.argsort(by_size).astype(float))
+    main = by_size[np.nan_to_num(largest).astype(int)]
+    for name in MAIN_BUILDING_MEASURES:
+        measures[f"main_{name}"] = np.where(count > 0, each[name][main], np.nan)
+    measures["main_cover"] = ratio(np.where(count > 0, area[main], 0), units.area)
 
     def cover(name: str, bins: np.ndarray, count: int) -> None:
         for number in range(count):

@@ -1,4 +1,4 @@
-"""The trajectory method of Qian and others (2020): K-Means++ on the spectra, named clusters, kNN."""
+"""The trajectory method of Qian and others (2020): K-Means++, named clusters, then kNN."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def spectral_distances(spectra: np.ndarray, others: np.ndarray) -> Iterator[np.n
     """Equation 4, the sum of six Euclidean norms, for a few rows of `spectra` at a time."""
     squared_others = (others**2).sum(axis=2)
     for rows in np.array_split(spectra, len(spectra) * len(others) // DISTANCES_PER_STEP + 1):
-        total = np.zeros((len(rows), len(others)))
+        total = np.zeros((len(rows), len(others)), spectra.dtype)
         for z in range(spectra.shape[1]):
             squared = rows[:, z] @ (-2 * others[:, z].T)
             squared += (rows[:, z] ** 2).sum(axis=1)[:, None]
@@ -56,9 +56,10 @@ def k_means(spectra: np.ndarray, count: int, seed: int, progress: Progress) -> n
     """The centres of those of `count` clusters that end with members."""
     flat = spectra.reshape(len(spectra), -1)
     centres = spectra[kmeans_plusplus(flat, min(count, len(flat)), random_state=seed)[1]]
-    for _ in progress.over(range(MOST_ROUNDS)):
+    for _ in range(MOST_ROUNDS):
+        progress.check()
         member = np.unique(nearest(spectra, centres)[:, 0], return_inverse=True)[1]
-        belongs = np.eye(member.max() + 1)[member].T
+        belongs = np.eye(member.max() + 1, dtype=flat.dtype)[member].T
         moved = (belongs @ flat / belongs.sum(axis=1)[:, None]).reshape(-1, *spectra.shape[1:])
         if np.array_equal(moved, centres):
             break
@@ -68,7 +69,7 @@ def k_means(spectra: np.ndarray, count: int, seed: int, progress: Progress) -> n
 
 class ClusterHds(Method):
     centres: np.ndarray
-    # The labelled units' spectra, and the class shares of the cluster that each fell in.
+    # The labelled units' spectra, and the name of each one's cluster, averaged over the restarts.
     examples: np.ndarray
     votes: np.ndarray
     # (spectrum, hour): what the training data covered.
@@ -90,21 +91,26 @@ class ClusterHds(Method):
             self.classes = [tr("Cluster {n}", n=n + 1) for n in range(len(self.centres))]
             self.examples, self.votes = self.centres, np.eye(len(self.centres))
             return
-        cluster = np.full(len(spectra), -1)
-        cluster[rows] = nearest(examples, self.centres)[:, 0]
-        shares = class_shares_of_groups(cluster, len(self.centres), labels)
-        self.examples, self.votes = examples, shares[cluster[rows]]
+        votes = []
+        for restart in progress.over(range(self.settings["RESTARTS"])):
+            centres = self.centres
+            if restart:
+                centres = k_means(examples, count, self.seed + restart, progress)
+            cluster = np.full(len(spectra), -1)
+            cluster[rows] = nearest(examples, centres)[:, 0]
+            shares = class_shares_of_groups(cluster, len(centres), labels)[cluster[rows]]
+            # A unit votes for its cluster's name (equation 5); the shares only break ties.
+            name = np.eye(len(self.classes))[shares.argmax(axis=1)]
+            votes.append(name + (shares - name) / (2 * self.settings["NEIGHBORS"]))
+        self.examples, self.votes = examples, np.mean(votes, axis=0)
 
     def predict_proba(self, features: Features) -> np.ndarray:
         spectra, has_trips, shared = self._comparable(features)
         is_unlabelled = np.array_equal(self.examples, self.centres)
         count = 1 if is_unlabelled else min(self.settings["NEIGHBORS"], len(self.examples))
         neighbours = nearest(spectra[has_trips], self.examples * shared, count)
-        # Each neighbour votes for its cluster's name (equation 5); the shares only break ties.
-        names = np.eye(len(self.classes))[self.votes.argmax(axis=1)]
-        ballots = names + (self.votes - names) / (2 * count)
         probabilities = np.full((len(spectra), len(self.classes)), np.nan)
-        probabilities[has_trips] = ballots[neighbours].mean(axis=1)
+        probabilities[has_trips] = self.votes[neighbours].mean(axis=1)
         return probabilities
 
     def columns(self, features: Features) -> dict[str, Column]:
@@ -152,7 +158,7 @@ class ClusterHds(Method):
 
     def _spectra(self, cube: Cube) -> tuple[np.ndarray, np.ndarray]:
         spectra = scaled(smoothed(mean_spectra(cube), self.settings["SMOOTHING"]))
-        return spectra, cube.totals.any(axis=1)
+        return spectra.astype(np.float32), cube.totals.any(axis=1)
 
     def _comparable(self, features: Features) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Spectra that are zero outside the hours which both these and the training data cover."""
