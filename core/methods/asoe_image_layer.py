@@ -43,7 +43,7 @@ def train_layer(deep: np.ndarray, codes: np.ndarray, seed: int) -> tuple[ImageLa
         network = MLPClassifier(
             (WIDTH,), alpha=PENALTY, batch_size=BATCH, learning_rate_init=RATE, random_state=seed
         )
-        network.partial_fit((deep[rest] - mean) / scale, codes[rest], classes)
+        network.partial_fit((deep[rest] - mean) / scale, codes[rest], classes=classes)
         weights = network.coefs_[0] / scale[:, None]
         layers.append(ImageLayer(weights, network.intercepts_[0] - mean @ weights))
         features[held] = layers[-1].features(deep[held])
