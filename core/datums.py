@@ -53,7 +53,7 @@ def _to_gcj02(lonlat: np.ndarray) -> np.ndarray:
     x, y = lonlat[:, 0] - 105, lonlat[:, 1] - 35
 
     def wave(value: np.ndarray, *terms: tuple[float, float]) -> np.ndarray:
-        return 2 / 3 * sum(size * np.sin(np.pi * value / span) for size, span in terms)
+        return 2 / 3 * np.sum([size * np.sin(np.pi * value / span) for size, span in terms], 0)
 
     ripple = wave(x, (20, 1 / 6), (20, 1 / 2))
     root = np.sqrt(np.abs(x))

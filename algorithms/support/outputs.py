@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +27,7 @@ from ufa.algorithms.support.writing import copy_to_sink, write_geopackage
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
+from ufa.core.tables.paths import table_paths
 
 if TYPE_CHECKING:
     from ufa.algorithms.support.job import Job
@@ -177,8 +177,7 @@ class Outputs:
                 )
                 files.append((name, Path(parts.get("path") or ""), parts.get("layerName") or None))
             elif kind == "file" and job.given(name):
-                matches = [job[name], *glob.glob(job[name])]  # noqa: PTH207
-                files += [(name, Path(match), None) for match in matches]
+                files += [(name, match, None) for match in table_paths(job[name])]
         return files
 
     def _write(self, destination: Destination, progress: Progress) -> None:

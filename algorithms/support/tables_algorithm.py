@@ -130,8 +130,6 @@ def spellings() -> list[Parameter]:
         p.text(
             "ENCODING",
             tr("Text encoding"),
-            tr(
-                "Such as Big5 or Shift_JIS. Empty: UTF-8, UTF-16, GBK or windows-1252, as detected."
-            ),
+            tr("Such as GBK or Shift_JIS. Empty: detected among the commonest."),
         ),
     ]

@@ -42,7 +42,7 @@ def converted(job: Job, layer: Layer, source: str, target: str) -> Layer:
     chunks = []
     for start in job.progress.over(range(0, len(layer), FEATURES_AT_ONCE)):
         wkb = layer.wkb.slice(start, FEATURES_AT_ONCE).to_numpy(zero_copy_only=False)
-        by_qgis = np.not_equal(wkb, None)
+        by_qgis = wkb.astype(bool)
         if is_plain:
             shapes = shapely.from_wkb(wkb, on_invalid="ignore")
             by_qgis &= shapely.is_missing(shapes)

@@ -36,8 +36,7 @@ def open_input(job: Job) -> tuple[Table, Options]:
     if job["FILES"]:
         if job.given("INPUT"):
             job.progress.info(tr("FILES is set, so INPUT is not read."))
-        # Windows puts quotes around a copied path.
-        return open_file_table(job, job["FILES"].strip('" '), encoding), options
+        return open_file_table(job, job["FILES"], encoding), options
     if not job.given("INPUT"):
         raise UfaError(
             tr("Set {layer} or {files}.", layer=job.label("INPUT"), files=job.label("FILES"))

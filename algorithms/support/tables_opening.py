@@ -10,11 +10,19 @@ from urllib.parse import parse_qs, urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsProviderRegistry, QgsVectorLayer
+import shapely
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
 
 from ufa.algorithms.support import bulk_reading
 from ufa.algorithms.support.ground import require_crs
 from ufa.algorithms.support.job import Job
+from ufa.algorithms.support.layer import Layer
 from ufa.algorithms.support.osm_layers import is_osm, osm_file, read_osm
 from ufa.algorithms.support.reading import open_source, read_batches, read_layer
 from ufa.core.errors import UfaError
@@ -80,7 +88,7 @@ def open_layer_table(
     table = LayerTable(
         layer.name(),
         partial(read_batches, job, name),
-        spatial,
+        source.wkbType(),
         as_wkt(source.sourceCrs()),
         # Counting the rows of a text file takes as long as reading them.
         0 if is_table else source.featureCount(),
@@ -97,12 +105,12 @@ class LayerTable(Table):
         self,
         name: str,
         read: Callable[[list[str] | None], Iterator[pa.Table]],
-        spatial: bool,
+        kind: Qgis.WkbType,
         crs: str,
         rows: int,
     ) -> None:
         self.name, self.crs = name, crs
-        self._read, self._spatial, self._rows = read, spatial, rows
+        self._read, self._kind, self._rows = read, kind, rows
 
     @cached_property
     def sample(self) -> pa.Table:
@@ -122,11 +130,12 @@ class LayerTable(Table):
 
     def _batches(self, fields: list[str] | None) -> Iterator[pa.Table]:
         for batch in self._read(fields):
-            rows = batch.drop_columns(bulk_reading.GEOMETRY)
+            rows, wkb = batch.drop_columns(bulk_reading.GEOMETRY), batch[bulk_reading.GEOMETRY]
+            if QgsWkbTypes.isCurvedType(self._kind) or self._kind == Qgis.WkbType.Unknown:
+                straight = Layer(rows, wkb, self._kind, QgsCoordinateReferenceSystem()).shapes
+                wkb = pa.array(shapely.to_wkb(straight), pa.binary())
             yield (
-                rows.append_column(GEOMETRY, batch[bulk_reading.GEOMETRY])
-                if self._spatial
-                else rows
+                rows if self._kind == Qgis.WkbType.NoGeometry else rows.append_column(GEOMETRY, wkb)
             )
 
 
@@ -152,7 +161,7 @@ def _open_gis_file(job: Job, path: Path) -> Table:
     def read(fields: list[str] | None) -> Iterator[pa.Table]:
         return bulk_reading.file_batches(str(path), 0, fields, [])
 
-    return LayerTable(path.name, read, layer.isSpatial(), as_wkt(layer.crs()), layer.featureCount())
+    return LayerTable(path.name, read, layer.wkbType(), as_wkt(layer.crs()), layer.featureCount())
 
 
 def _osm_file_pois(job: Job, path: str) -> Table:

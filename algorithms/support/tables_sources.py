@@ -47,9 +47,10 @@ def read_presence(job: Job, ground: Ground) -> Presence:
         found = points.read_points(table, replace(options, clean=True), columns, time, progress)
     xy = ground.xy(found.xy, QgsCoordinateReferenceSystem(found.crs))
     counts = to_counts(found.attributes[count]) if count else np.ones(len(xy))
-    kept = np.isfinite(xy[:, 0]) & ~np.isnat(found.time) & np.isfinite(counts) & (counts >= 0)
-    progress.dropped((~kept).sum(), tr("presence points with no usable place, time or count"))
-    return Presence(xy[kept], np.asarray(found.time)[kept], counts[kept])
+    times = np.asarray(found.time)
+    kept = np.isfinite(xy[:, 0]) & ~np.isnat(times) & np.isfinite(counts) & (counts >= 0)
+    progress.dropped(int((~kept).sum()), tr("presence points with no usable place, time or count"))
+    return Presence(xy[kept], times[kept], counts[kept])
 
 
 def read_points(
@@ -66,7 +67,7 @@ def read_points(
         found = points.read_points(table, options, list({*columns.values()}), None, progress)
     xy = ground.xy(found.xy, QgsCoordinateReferenceSystem(found.crs))
     kept = np.isfinite(xy[:, 0])
-    progress.dropped((~kept).sum(), tr("rows with no possible position"))
+    progress.dropped(int((~kept).sum()), tr("rows with no possible position"))
     return xy[kept], {key: flat(found.attributes[c].filter(kept)) for key, c in columns.items()}
 
 

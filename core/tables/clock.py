@@ -9,7 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ufa.core.tables.values import Column, flat, is_numeric, is_text, mask, to_numbers, to_text
+from ufa.core.tables.values import (
+    Column,
+    flat,
+    is_numeric,
+    is_text,
+    mask,
+    plain_text,
+    to_numbers,
+    to_text,
+    try_cast,
+)
 
 NO_TIME = np.iinfo(np.int64).min
 NO_OFFSET = np.iinfo(np.int16).min
@@ -18,26 +28,31 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 # From 1980 to 2100. Times outside are the defaults of devices and databases.
 _EARLIEST, _LATEST = 3652 * DAY, 47_482 * DAY
 
-_MONTHS = pa.array(re.findall("...", "janfebmaraprmayjunjulaugsepoctnovdec"))
+_MONTHS = {
+    name: n for n, name in enumerate(re.findall("...", "janfebmaraprmayjunjulaugsepoctnovdec"), 1)
+}
+_FIRST_DAYS = np.arange(131 * 12).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+_NAMED_PARTS = {"y": "year", "m": "month", "d": "day"}
 _HALF = "am|pm|上午|下午"
 _CLOCK = (
     rf"(?P<before>{_HALF})? ?(?P<hour>\d\d?)[-:.时点](?P<minute>\d\d?)分?"
-    rf"(?:[-:.]?(?P<second>\d\d?(?:[.,]\d+)?)秒?)? ?(?P<after>{_HALF})?"
+    rf"(?:[-:.]?(?P<second>\d\d?)(?:[.,:](?P<fraction>\d{{1,3}})\d*)?秒?)? ?(?P<after>{_HALF})?"
 )
-_ZONE = r" ?(?P<utc>z|utc|gmt)? ?(?P<offset>[-+]\d\d?(?::?\d\d)?)?"
+_ZONE = r" ?(?P<utc>z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<ahead>\d\d?)(?::?(?P<further>\d\d))?)?"
 _THEN_CLOCK = rf"(?:(?:[ t_,:-]+|日 ?){_CLOCK}{_ZONE}|日)?"
 _WEEKDAY = r"(?:[a-z]{3,9},? )?"
 _MONTH = r"(?P<name>[a-z]{3})[a-z]*\.?"
 _SPELLINGS = (
     rf"(?P<year>\d{{4}})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?){_THEN_CLOCK}",
     rf"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{{4}}|\d\d){_THEN_CLOCK}",
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:[ t_-]?(?P<hour>\d\d)"
+    r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:[ t_-]?(?P<hour>\d\d)"
     rf"(?::?(?P<minute>\d\d)(?::?(?P<second>\d\d)(?:\.?\d+)?)?)?{_ZONE})?(?:\.0+)?",
     rf"{_CLOCK}{_ZONE}",
     rf"{_WEEKDAY}(?P<day>\d\d?)[- /]?{_MONTH}[- /,]*(?P<year>\d{{4}}|\d\d){_THEN_CLOCK}",
     rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?),? (?P<year>\d{{4}}){_THEN_CLOCK}",
     rf"{_WEEKDAY}{_MONTH} +(?P<day>\d\d?) {_CLOCK}{_ZONE} (?P<year>\d{{4}})",
 )
+_COMPILED = [re.compile(rf"[\s'\"]*{spelling}[\s'\"]*", re.IGNORECASE) for spelling in _SPELLINGS]
 
 
 @dataclass
@@ -74,9 +89,10 @@ def read_written(column: Column, order: str = "dmy") -> Readings:
         column = pa.array(to_numbers(column), from_pandas=True).cast(pa.int64(), safe=False)
     elif is_text(column) and (plain := _as_iso(column)) is not None:
         return plain
-    coded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-    distinct = _parse(pc.ascii_lower(to_text(coded.dictionary)), order)
-    rows = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    if not pa.types.is_dictionary(column.type):
+        return _parse(plain_text(column), order)
+    distinct = _parse(plain_text(column.dictionary), order)
+    rows = column.indices.cast(pa.int32()).fill_null(-1).to_numpy()
     return Readings(
         np.append(distinct.ms, NO_TIME)[rows],
         np.append(distinct.offset, np.int16(NO_OFFSET))[rows],
@@ -129,74 +145,68 @@ def _rounded(ms: np.ndarray) -> np.ndarray:
 
 def _as_iso(text: pa.Array) -> Readings | None:
     """The commonest spelling, at Arrow's speed. None if any value is spelled another way."""
-    if len(text) and re.fullmatch(r"\d{4}-\d\d-\d\d[ T][\d:.]+", text[0].as_py() or ""):
-        try:
-            return Readings.of(_milliseconds(text.cast(pa.string()).cast(pa.timestamp("us"))))
-        except pa.ArrowInvalid:
-            pass
-    return None
+    times = None if pa.types.is_dictionary(text.type) else try_cast(text, pa.timestamp("ms"))
+    return None if times is None else Readings.of(_milliseconds(times))
 
 
 def _parse(text: pa.Array, order: str) -> Readings:
+    """Values that differ only in their digits share a shape, and each shape is matched once."""
     readings = Readings.of(np.full(len(text), NO_TIME))
-    left = np.flatnonzero(mask(text.is_valid()))
-    for spelling in _SPELLINGS:
-        if not len(left):
-            break
-        found = pc.extract_regex(text.take(left), f"^{spelling}$")
-        hit = mask(found.is_valid())
-        if hit.any():
-            fields = [field.name for field in found.type]
-            parts = dict(zip(fields, found.filter(hit).flatten(), strict=True))
-            readings.ms[left[hit]], readings.offset[left[hit]] = _assemble(parts, order)
-            left = left[~hit]
+    if len(text) == text.null_count:
+        return readings
+    validity, offsets, data = text.buffers()
+    stored = np.frombuffer(data or b"", np.uint8)
+    zeroed = stored - (stored - ord("0")) * (stored - ord("0") < 10)
+    buffers = [validity, offsets, pa.py_buffer(zeroed)]
+    shapes = pa.Array.from_buffers(pa.string(), len(text), buffers, offset=text.offset)
+    shapes = shapes.dictionary_encode()
+    codes = shapes.indices.fill_null(-1).to_numpy()
+    for code, shape in enumerate(shapes.dictionary.to_pylist()):
+        found = next(filter(None, (spelling.fullmatch(shape) for spelling in _COMPILED)), None)
+        if found:
+            rows = np.flatnonzero(codes == code)
+            alike = text.take(rows).buffers()[2]
+            width = len(shape.encode())
+            digits = np.frombuffer(alike, np.uint8, len(rows) * width).reshape(-1, width)
+            readings.ms[rows], readings.offset[rows] = _assemble(found, digits, order)
     return readings
 
 
-def _assemble(parts: dict[str, pa.Array], order: str) -> tuple[np.ndarray, np.ndarray]:
-    """Milliseconds and offsets from the named groups of a spelling."""
+def _assemble(
+    shape: re.Match[str], digits: np.ndarray, order: str
+) -> tuple[np.ndarray, np.ndarray | int]:
+    """Milliseconds and offsets from the bytes of values, one a row, that have one shape."""
+    said = {name: text.lower() for name, text in shape.groupdict().items() if text}
+    groups = dict(zip(order, "abc", strict=True)) if "a" in said else _NAMED_PARTS
 
-    def number(name: str) -> np.ndarray:
-        text = pc.replace_substring(parts[name], ",", ".") if name == "second" else parts[name]
-        return pc.if_else(pc.equal(text, ""), "0", text).cast(pa.float64()).to_numpy()
-
-    def says(name: str, *values: str) -> np.ndarray:
-        return mask(pc.is_in(parts[name], pa.array(values)))
+    def number(group: str) -> np.ndarray:
+        value: np.ndarray = np.zeros(len(digits), np.int32)
+        if group in said:
+            start = len(shape.string[: shape.start(group)].encode())
+            for column in range(start, start + len(said[group])):
+                value = value * 10 + (digits[:, column] - np.uint8(ord("0")))
+        return value
 
     hour, minute, second = number("hour"), number("minute"), number("second")
-    if "after" in parts:
-        morning = says("before", "am", "上午") | says("after", "am", "上午")
-        afternoon = says("before", "pm", "下午") | says("after", "pm", "下午")
-        hour = np.where(morning | afternoon, hour % 12 + 12 * afternoon, hour)
-    ms = hour * HOUR + minute * MINUTE + second * 1000
+    if half := said.get("before") or said.get("after"):
+        hour = hour % 12 + (12 if half in ("pm", "下午") else 0)
+    thousandths = number("fraction") * 10 ** (3 - len(said.get("fraction", "")))
+    ms = (hour * HOUR + minute * MINUTE + second * 1000 + thousandths).astype(np.int64)
     valid = (ms <= DAY) & (minute < 60) & (second < 61)
 
-    if "a" in parts:
-        letters = {"d": "day", "m": "month", "y": "year"}
-        parts |= {letters[letter]: parts[slot] for letter, slot in zip(order, "abc", strict=True)}
-    if "year" in parts:
-        if "name" in parts:
-            month = pc.index_in(parts["name"], _MONTHS).fill_null(-1).to_numpy() + 1
-        else:
-            month = number("month")
-        year, day = number("year"), number("day")
-        year = np.where(year < 100, (year + 30) % 100 + 1970, year)
-        months = ((year - 1970) * 12 + month - 1).astype(np.int64)
-        bounds = np.array([months, months + 1]).astype("datetime64[M]")
-        first, following = bounds.astype("datetime64[D]").astype(np.int64)
-        valid &= (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
-        ms = ms + (first + day - 1) * DAY
+    if groups["y"] in said:
+        year, day = number(groups["y"]), number(groups["d"])
+        if len(said[groups["y"]]) <= 2:
+            year = (year + 30) % 100 + 1970
+            valid &= len(said[groups["y"]]) == 2
+        month = _MONTHS.get(said["name"], 0) if "name" in said else number(groups["m"])
+        months = (year - 1970) * 12 + month - 1
+        first, following = (_FIRST_DAYS.take(months + n, mode="clip") for n in (0, 1))
+        valid &= (month >= 1) & (month <= 12) & (months >= 0)
+        valid &= (day >= 1) & (day <= following - first)
+        ms += (first + day - 1) * DAY
 
-    zones = parts["offset"].dictionary_encode()
-    minutes = np.array([offset_minutes(zone) for zone in zones.dictionary.to_pylist()], np.int16)
-    offset = minutes[zones.indices.to_numpy()]
-    offset[(offset == NO_OFFSET) & ~says("utc", "")] = 0
-    return _rounded(np.where(valid, ms, np.nan)), offset
-
-
-def offset_minutes(text: str) -> int:
-    """`+08:00`, `-0530` or `8` in minutes, or NO_OFFSET."""
-    found = re.fullmatch(r"([-+]?)(0?\d|1[0-4])(?::?([0-5]\d))?", text)
-    if not found:
-        return NO_OFFSET
-    return (int(found[2]) * 60 + int(found[3] or 0)) * (-1 if found[1] == "-" else 1)
+    offset: np.ndarray | int = 0 if "utc" in said else NO_OFFSET
+    if "sign" in said:
+        offset = (number("ahead") * 60 + number("further")) * (-1 if said["sign"] == "-" else 1)
+    return np.where(valid, ms, NO_TIME), offset

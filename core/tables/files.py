@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bz2
-import glob
 import gzip
 import json
 import lzma
@@ -23,6 +22,7 @@ from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.tables import sheets
 from ufa.core.tables.layout import NoTableError
+from ufa.core.tables.paths import LAYERS, may_be_table, table_paths
 from ufa.core.tables.table import (
     BATCH_ROWS,
     FILE_NAME,
@@ -38,12 +38,6 @@ from ufa.core.tables.text import TextTable
 
 UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 PARQUET = (".parquet", ".pq", ".geoparquet")
-LAYERS = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".sqlite", ".pbf", ".osm")
-# What lies beside tables in a folder and is none.
-_NOT_TABLES = (
-    ".md .pdf .doc .docx .html .xml .png .jpg .py .ipynb .ini .db .crc .qml .qmd .qgz .csvt .prj "
-    ".cpg .dbf .shx .sbn .sbx .qix .gpkg-wal .gpkg-shm"
-)
 _UNREADABLE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid)
 
 
@@ -68,7 +62,7 @@ def open_files(
         except NoTableError as error:
             empty.append(error)
 
-    for path in progress.over(_paths(pattern)):
+    for path in progress.over(table_paths(pattern)):
         suffix = path.suffix.lower()
         with _reading(path.name):
             if suffix in PARQUET:
@@ -83,38 +77,22 @@ def open_files(
             else:
                 add(TextTable, path.name, partial(_open_text, path), encoding)
     if not tables:
-        raise empty[0] if empty else UfaError(tr("{path} holds no table.", path=pattern))
+        raise empty[0] if empty else UfaError(tr("FILES: no table is at {path}.", path=pattern))
     for reason in empty[:10]:
         progress.info(tr("Skipped a file: {reason}", reason=reason))
     progress.dropped(len(empty), tr("files with no data"))
+    for used in sorted({t.encoding for t in tables if isinstance(t, TextTable)} - {"utf-8"}):
+        progress.info(tr("Text is read as {encoding} (ENCODING).", encoding=used.upper()))
     if len(tables) == 1 and Path(pattern).is_file():
         return tables[0]
     progress.info(tr("Reading {count:,} files.", count=len(tables)))
     return FileSet(Path(pattern).name, tables)
 
 
-def _paths(pattern: str) -> list[Path]:
-    given = Path(pattern).expanduser()
-    if given.is_file():
-        return [given]
-    found = given.rglob("*") if given.is_dir() else map(Path, glob.glob(str(given), recursive=True))  # noqa: PTH207
-    paths = sorted(path for path in found if path.is_file() and _may_be_table(path.name))
-    if not paths:
-        raise UfaError(tr("FILES: no table was found at {path}.", path=pattern))
-    return paths
-
-
-def _may_be_table(name: str) -> bool:
-    name = name.lower()
-    return not name.startswith((".", "_", "~$", "readme", "licen")) and (
-        Path(name).suffix not in _NOT_TABLES.split()
-    )
-
-
 def _members(path: Path) -> list[str]:
     with zipfile.ZipFile(path) as archive:
         files = [item.filename for item in archive.infolist() if not item.is_dir()]
-    return sorted(name for name in files if _may_be_table(Path(name).name))
+    return sorted(name for name in files if may_be_table(Path(name).name))
 
 
 @contextmanager

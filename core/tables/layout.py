@@ -6,7 +6,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -33,6 +33,9 @@ class Layout:
     skip: int
     # Whether a space follows each separator.
     padded: bool
+    decimal: str
+    # Whether rows leave out their last cells when those are empty.
+    ragged: bool
 
 
 @dataclass(frozen=True)
@@ -90,13 +93,23 @@ def find_layout(head: str, table: str) -> Layout:
         if share(row, False) >= 0.5 and sum(map(bool, row)) > 1
     ]
     header: list[str] = []
+    ragged = False
     skip = split.first_lines[first_row]
     if headers:
         index = max(headers)[2]
         header, skip = split.rows[index], split.first_lines[index + 1]
-        _check_header(header, even, table)
+        lengths = Counter(len(row) for row in split.rows[index + 1 :] if any(map(_is_value, row)))
+        ragged = lengths.total() - lengths[width] > 1 and max(lengths) <= len(header)
+        if split.separator == " " and len(header) < width:
+            header = _with_dates_named(header, even[-1])
+        if ragged:
+            width = len(header)
+        else:
+            _check_header(header, even, table)
     padded = split.separator != " " and f"{split.separator} " in lines[split.first_lines[first_row]]
-    return Layout(split.separator, _unique_names(header, width), skip, padded)
+    has_commas = any(re.fullmatch(r"-?\d+,\d{4,}", cell) for row in even for cell in row)
+    decimal = "," if has_commas and split.separator != "," else "."
+    return Layout(split.separator, _unique_names(header, width), skip, padded, decimal, ragged)
 
 
 class NoTableError(UfaError):
@@ -125,6 +138,17 @@ def _split(lines: list[str], separator: str) -> _Split:
     except csv.Error:
         pass  # The rows so far speak for this separator.
     return _Split(separator, rows, first_lines)
+
+
+def _with_dates_named(header: list[str], row: list[str]) -> list[str]:
+    """Spaces that separate columns also cut each timestamp into a date and a time."""
+    header = list(header)
+    for position, pair in enumerate(pairwise(row)):
+        if position < len(header) and re.fullmatch(
+            r"\d+[-/.]\d+[-/.]\d+ \d+:[\d:.]+", " ".join(pair)
+        ):
+            header.insert(position, f"{header[position]}_date")
+    return header
 
 
 def _check_header(header: list[str], rows: list[list[str]], table: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -94,7 +95,8 @@ def best_places(table: Table, places: list[Place], options: Options) -> list[Pla
         else:
             datum = {options.datum: 2, "": 1}.get(place.datum, 0)
         in_layer = place.columns == (GEOMETRY,)
-        return in_layer, not place.is_line, bool(in_degrees), datum, len(place.columns)
+        is_bare = names.matches(names.BARE_PLACE, place.columns[0])
+        return in_layer, not place.is_line, bool(in_degrees), datum, len(place.columns), is_bare
 
     return [place for place in places if rank(place) == max(map(rank, places))]
 
@@ -138,7 +140,8 @@ def _named_pairs(table: Table) -> list[Place]:
         xs, ys = stems(x_axis), stems(y_axis)
         found = [(xs[stem], ys[stem]) for stem in xs if stem in ys]
         if not found and len(xs) == len(ys) == 1:
-            found = [(*xs.values(), *ys.values())]
+            (x,), (y,) = xs.values(), ys.values()
+            found = [(x, y)] if names.trip_end(x) == names.trip_end(y) else []
         pairs += [pair for pair in found if pair not in pairs and pair[0] != pair[1]]
     # Surveyors in China and elsewhere call the northing x, so x and y prove less.
     return [
@@ -179,9 +182,16 @@ def _unnamed_pairs(table: Table) -> list[Place]:
             is_fine = np.mean(np.abs(numbers - numbers.round(digits)) > 1e-7) > 0.4
             if is_fine and (size <= 180 or 1e5 < size < 1e8) and _is_compact(numbers):
                 columns.append(name)
+    pairs = list(zip(columns[::2], columns[1::2], strict=False))
     if len(columns) % 2:
-        return []
-    return [Place(pair, "unknown") for pair in zip(columns[::2], columns[1::2], strict=True)]
+        pairs = [pair for pair in pairwise(table.columns) if set(pair) <= set(columns)]
+        pairs = pairs if len(pairs) == 1 else []
+    axes = (names.LONGITUDE, names.LATITUDE)
+    return [
+        Place(pair, "unknown")
+        for pair in pairs
+        if not any(all(names.matches(axis, name) for name in pair) for axis in axes)
+    ]
 
 
 def _is_compact(coordinates: np.ndarray) -> bool:

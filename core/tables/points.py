@@ -17,7 +17,8 @@ from ufa.core.tables.frames import find_frame, is_placed
 from ufa.core.tables.options import Options
 from ufa.core.tables.places import choose_place, find_places, given_place
 from ufa.core.tables.table import Table, Tally, listed, stacked
-from ufa.core.tables.times import TimeReader, best_times, choose_time, time_columns, time_reader
+from ufa.core.tables.time_columns import best_times, choose_time, time_columns
+from ufa.core.tables.times import TimeReader, time_reader
 from ufa.core.tables.values import distinct_rows, to_counts
 
 
@@ -94,8 +95,8 @@ def required_time(table: Table, options: Options, progress: Progress) -> TimeRea
 def optional_time(table: Table, options: Options, progress: Progress) -> TimeReader | None:
     """The time of each point, if the table has one. When a record was edited is not that."""
     if not options.time_field:
-        best = best_times(time_columns(table))
-        best = [column.name for column in best if not names.matches(names.OTHER_TIME, column.name)]
+        best = [column.name for column in best_times(time_columns(table))]
+        best = [name for name in best if not names.matches(names.OTHER_TIME, name)]
         if len(best) > 1:
             progress.warn(
                 tr(
@@ -105,7 +106,16 @@ def optional_time(table: Table, options: Options, progress: Progress) -> TimeRea
             )
         if len(best) != 1:
             return None
-    return required_time(table, options, progress)
+    try:
+        return required_time(table, options, progress)
+    except UfaError as question:
+        # POIs are used without a time, so theirs is not worth a stop.
+        rules = (names.NAME, names.KIND_OF_PLACE)
+        are_pois = all(any(names.matches(rule, name) for name in table.columns) for rule in rules)
+        if not are_pois or options.time_field or options.time_zone:
+            raise
+        progress.warn(tr("The points are given no time. {reason}", reason=question))
+        return None
 
 
 def count_column(table: Table) -> str | None:

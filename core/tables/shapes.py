@@ -97,8 +97,8 @@ def _of_wkb(wkb: pa.Array) -> Ends:
         for points, header in _HEADERS.items():
             size = len(header) + 16 * points
             if (np.diff(offsets) == size).all():
-                data = np.frombuffer(wkb.buffers()[2], np.uint8, len(wkb) * size, offsets[0])
-                data = data.reshape(-1, size)
+                stored = np.frombuffer(wkb.buffers()[2], np.uint8, len(wkb) * size, offsets[0])
+                data = stored.reshape(-1, size)
                 if (data[:, : len(header)] == np.frombuffer(header, np.uint8)).all():
                     xy = data[:, len(header) :].copy().view("<f8")
                     return Ends(xy[:, :2], xy[:, -2:], np.full(len(wkb), points))

@@ -15,6 +15,7 @@ from typing import IO
 
 from osgeo import gdal, ogr
 
+from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.tables.layout import NoTableError
@@ -90,5 +91,10 @@ def _with_hours_kept(path: Path, scratch: Path) -> Path:
             content = book.read(name)
             if name == "xl/styles.xml":
                 content = re.sub(rb"(?i)\bh(?=\\?:m|&quot;)", b"hh", content)
+            # GDAL would put such a workbook's dates four years and a day early.
+            if name == "xl/workbook.xml" and re.search(rb'date1904="(1|true)"', content):
+                raise UfaError(
+                    tr("{table} counts dates from 1904. Save it as CSV first.", table=path.name)
+                )
             patched.writestr(name, content)
     return copy

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from csv import Error as CsvError
+from csv import reader, writer
 from functools import cached_property, partial
 from typing import IO
 
@@ -25,7 +28,7 @@ BLOCK_BYTES = 8 << 20
 SAMPLE_BYTES = 2 << 20
 HEAD_BYTES = 256 << 10
 # What is detected. Each further candidate would make the guess on short files worse.
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "big5", "cp1252", "cp1251"]
 
 
 class TextTable(Table):
@@ -55,7 +58,7 @@ class TextTable(Table):
             head = stream.read(HEAD_BYTES)
         # Whole lines only, in an even number of bytes for UTF-16, so that no character is cut.
         end = head.rfind(b"\n") + 1 if len(head) == HEAD_BYTES else 0
-        end += head[end : end + 1] == b"\0" and head.startswith(codecs.BOM_UTF16_LE)
+        end += head[end : end + 1] == b"\0" and end % 2
         match = charset_normalizer.from_bytes(head[: end or None], cp_isolation=ENCODINGS).best()
         return match.encoding if match else "utf-8"
 
@@ -86,46 +89,64 @@ class TextTable(Table):
                     yield data[:cut], done()
 
     def _load(self, block: bytes, wanted: Wanted) -> Batch:
-        if self.layout.separator == " ":
+        separator = self.layout.separator.encode()
+        if separator == b" ":
             if any(mark in block for mark in (b"  ", b" \r", b" \n", b"\n ")) or block[:1] == b" ":
                 block = re.sub(rb"(?m)^ +| +(?=[ \r\n]|\Z)", b"", block)
         elif self.layout.padded:
-            block = block.replace(f'{self.layout.separator} "'.encode(), self._quote_start)
+            block = block.replace(separator + b' "', separator + b'"')
+        if self.layout.ragged:
+            block = self._filled_out(block)
+        quoted = b'"' in block
+        batch = self._parse(block, wanted, quoted)
+        # In text that was never quoted, a value that opens with a quote swallows the next rows.
+        if quoted and len(batch.rows) < block.count(b"\n"):
+            unquoted = self._parse(block, wanted, quoted=False)
+            if not unquoted.broken and len(unquoted.rows) > len(batch.rows):
+                return unquoted
+        return batch
+
+    def _filled_out(self, block: bytes) -> bytes:
+        separator, width, text = self.layout.separator, len(self.columns), io.StringIO()
+        rows = reader(io.StringIO(self._decode(block), newline=""), delimiter=separator)
         try:
-            return self._parse(block, wanted)
+            filled = (row + [""] * (width - len(row)) for row in rows if row)
+            writer(text, delimiter=separator).writerows(filled)
+        except CsvError as error:
+            raise self._not_text() from error
+        return text.getvalue().encode()
+
+    def _parse(self, block: bytes, wanted: Wanted, quoted: bool) -> Batch:
+        try:
+            return self._parse_typed(block, wanted, quoted)
         except (pa.ArrowInvalid, UnicodeError):
             # Some value is not of the type that was hoped for.
-            return self._parse(self._decode(block).encode(), dict.fromkeys(wanted))
+            return self._parse_typed(self._decode(block).encode(), dict.fromkeys(wanted), quoted)
 
-    @property
-    def _quote_start(self) -> bytes:
-        return f'{self.layout.separator}"'.encode()
-
-    def _parse(self, block: bytes, wanted: Wanted) -> Batch:
+    def _parse_typed(self, block: bytes, wanted: Wanted, quoted: bool) -> Batch:
         uneven: list[str] = []
 
         def set_aside(row: csv.InvalidRow) -> str:
             uneven.append(row.text)
             return "skip"
 
-        def parse(text: bytes) -> pa.Table:
-            return csv.read_csv(
-                pa.py_buffer(text or b"\n"),
-                csv.ReadOptions(
-                    use_threads=False, block_size=len(text) + 2, column_names=self.columns
-                ),
-                csv.ParseOptions(
-                    delimiter=self.layout.separator,
-                    newlines_in_values=True,
-                    invalid_row_handler=set_aside,
-                ),
-                csv.ConvertOptions(
-                    column_types={name: kind or pa.string() for name, kind in wanted.items()},
-                    include_columns=list(wanted),
-                ),
-            )
-
-        rows = parse(block)
+        rows = csv.read_csv(
+            pa.py_buffer(block or b"\n"),
+            csv.ReadOptions(
+                use_threads=False, block_size=len(block) + 2, column_names=self.columns
+            ),
+            csv.ParseOptions(
+                delimiter=self.layout.separator,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                invalid_row_handler=set_aside,
+            ),
+            csv.ConvertOptions(
+                column_types={name: kind or pa.string() for name, kind in wanted.items()},
+                include_columns=list(wanted),
+                decimal_point=self.layout.decimal,
+            ),
+        )
         lines = [line for text in uneven for line in text.splitlines() if line.strip(" \t`\x1a")]
         return Batch(rows, len(lines))
 
@@ -138,8 +159,8 @@ class TextTable(Table):
     def _not_text(self) -> UfaError:
         return UfaError(
             tr(
-                "{table} is not a text table in {encoding}. If it is text, set ENCODING to its "
-                "encoding, such as GBK, Big5, UTF-16 or windows-1252.",
+                "{table} is not a text table in {encoding}. Set ENCODING to its encoding, such as "
+                "GBK, Shift_JIS or UTF-8. Damaged characters are then let through.",
                 table=self.name,
                 encoding=self.encoding.upper(),
             )

@@ -1,8 +1,7 @@
-"""Finding a table's time columns, and reading them as local clock time."""
+"""Reading a time column as local clock time."""
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
@@ -16,13 +15,14 @@ from ufa.core.progress import Progress
 from ufa.core.tables import clock, names
 from ufa.core.tables.clock import DAY, MINUTE, NO_OFFSET, NO_TIME, Readings
 from ufa.core.tables.options import Options
-from ufa.core.tables.table import FILE_NAME, GEOMETRY, Table, Wanted, listed
-from ufa.core.tables.values import LABELS, Column, flat, to_numbers, to_text
+from ufa.core.tables.table import FILE_NAME, Table, Wanted, listed
+from ufa.core.tables.time_columns import TimeColumn, classify, time_columns
+from ufa.core.tables.values import LABELS, flat
 from ufa.core.tables.zones import find_zone, offsets_at
 
 # The day given to times that have none: a Wednesday, and a holiday almost nowhere.
 ANY_WORKDAY = np.datetime64("2000-04-12")
-_DATE_IN_NAME = r"(?P<date>(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d)"
+_IN_NAME = TimeColumn(FILE_NAME, "in_name", "date")
 
 
 @dataclass(frozen=True)
@@ -43,34 +43,12 @@ class Times:
 
 
 @dataclass(frozen=True)
-class TimeColumn:
-    name: str
-    # How it is stored: written, unix, serial, in_name, or a unit of `clock.read_day_part`.
-    form: str
-    # What it tells: both, date or clock.
-    tells: str
-    order: str = "dmy"
-
-    def read(self, column: Column) -> Readings:
-        if self.form == "written":
-            return clock.read_written(column, self.order)
-        if self.form == "unix":
-            return clock.read_unix(column)
-        if self.form == "serial":
-            return clock.read_serial(column)
-        if self.form == "in_name":
-            coded = flat(column).dictionary_encode()
-            dates = pc.struct_field(pc.extract_regex(coded.dictionary, _DATE_IN_NAME), "date")
-            dates = pc.replace_substring_regex(dates, "[-_.]", "")
-            return clock.read_written(pa.DictionaryArray.from_arrays(coded.indices, dates))
-        return clock.read_day_part(column, self.form)
-
-
-@dataclass(frozen=True)
 class TimeReader:
     time: TimeColumn
     date: TimeColumn | None
     zone: tzinfo | None
+    # The date of times that have none in any column.
+    day: np.datetime64 = ANY_WORKDAY
 
     @property
     def wanted(self) -> Wanted:
@@ -86,7 +64,7 @@ class TimeReader:
             # A spreadsheet may give a time of day a date of its own.
             ms = np.where(days.dated & readings.known, days.ms // DAY * DAY + ms % DAY, NO_TIME)
         elif self.time.tells == "clock":
-            day = ANY_WORKDAY.astype(np.int64) * DAY
+            day = self.day.astype(np.int64) * DAY
             ms = np.where(readings.known, ms % DAY + day, NO_TIME)
         known = Readings(ms, offset).dated
         if names.matches(names.UTC, self.time.name):
@@ -114,71 +92,14 @@ class TimeReader:
         return Times(ms, shift)
 
 
-def time_columns(table: Table) -> list[TimeColumn]:
-    """The columns whose names and values could be times."""
-    found = [_classify(table, name, chosen=False) for name in table.columns if name != GEOMETRY]
-    return [column for column in found if column]
-
-
-def best_times(candidates: list[TimeColumn]) -> list[TimeColumn]:
-    """The likeliest of the candidates to be when things happened. Several if they tie."""
-
-    def rank(column: TimeColumn) -> tuple[bool, ...]:
-        return (
-            not names.matches(names.OTHER_TIME, column.name),
-            column.form != "hours",
-            names.matches(names.TIME, column.name),
-            names.matches(names.EVENT_TIME, column.name),
-            column.form == "written" and not names.matches(names.UTC, column.name),
-            column.tells == "both",
-        )
-
-    timed = [column for column in candidates if column.tells != "date"]
-    return [column for column in timed if rank(column) == max(map(rank, timed))]
-
-
-def choose_time(
-    table: Table, candidates: list[TimeColumn], given: str, parameter: str
-) -> TimeColumn:
-    """The column that the user named in `parameter`, else the one best candidate."""
-    if given:
-        name = table.column(given, parameter)
-        if column := _classify(table, name, chosen=True):
-            return column
-        example = next(iter(to_text(table.probe[name]).drop_null().to_pylist()), "")
-        raise UfaError(
-            tr(
-                "{parameter}: the values of “{name}”, such as “{example}”, are not times.",
-                parameter=parameter,
-                name=name,
-                example=example[:60],
-            )
-        )
-    best = best_times(candidates)
-    if len(best) == 1:
-        return best[0]
-    if best:
-        raise UfaError(
-            tr(
-                "The time could be any of {columns}. Set {parameter} to one of them.",
-                columns=listed([column.name for column in best]),
-                parameter=parameter,
-            )
-        )
-    raise UfaError(
-        tr(
-            "No column of {table} holds a time of day. Set {parameter} to one of {columns}.",
-            table=table.name,
-            parameter=parameter,
-            columns=listed(table.columns),
-        )
-    )
-
-
 def time_reader(table: Table, time: TimeColumn, options: Options, progress: Progress) -> TimeReader:
     """Settle the date, the order of day and month, and the zone of a time column, or ask."""
     date = _date_for(table, time, options) if time.tells == "clock" else None
-    if time.tells == "clock" and not date:
+    day, in_name = ANY_WORKDAY, _IN_NAME.read(pa.array([table.name]))
+    if time.tells == "clock" and not date and in_name.dated[0]:
+        day = np.datetime64(int(in_name.ms[0] // DAY), "D")
+        progress.info(tr("The date is taken from the file's name: {day}.", day=day))
+    elif time.tells == "clock" and not date:
         progress.warn(
             tr(
                 "“{name}” has no dates, so all rows are put on one workday, {day}.",
@@ -186,6 +107,8 @@ def time_reader(table: Table, time: TimeColumn, options: Options, progress: Prog
                 day=ANY_WORKDAY,
             )
         )
+    if time.tells == "date":
+        progress.warn(tr("“{name}” has no time of day, so all is at midnight.", name=time.name))
     zone = find_zone(options.time_zone)
     time = _with_order(table, time, options, progress)
     date = date and _with_order(table, date, options, progress)
@@ -206,64 +129,13 @@ def time_reader(table: Table, time: TimeColumn, options: Options, progress: Prog
         progress.info(tr("Time: {columns}, converted to {zone}.", columns=source, zone=zone))
     else:
         progress.info(tr("Time: {columns}, as local clock time.", columns=source))
-    return TimeReader(time, date, zone)
-
-
-def _classify(table: Table, name: str, *, chosen: bool) -> TimeColumn | None:
-    values = table.probe[name]
-    present = len(values) - to_text(values).null_count
-    if not present or name == FILE_NAME:
-        return None
-    named = chosen or names.matches(names.TIME, name)
-
-    def mostly(flags: np.ndarray) -> bool:
-        return np.count_nonzero(flags) >= present * (0.5 if named else 0.9)
-
-    def by_hours(form: str, readings: Readings) -> TimeColumn:
-        has_clock = (readings.ms[readings.known] % DAY).any()
-        return TimeColumn(name, form, "both" if has_clock else "date")
-
-    numbers = to_numbers(values)
-    is_number = mostly(np.isfinite(numbers))
-    # Ids and phone numbers can look like times, so under another name numbers are not times.
-    if is_number and not (named or names.is_generated(name) or names.matches(names.HOUR, name)):
-        return None
-    orders = clock.DATE_ORDERS if clock.depends_on_order(values) else clock.DATE_ORDERS[:1]
-    written = max((clock.read_written(values, o) for o in orders), key=lambda r: r.dated.sum())
-    # Ten digits are Unix seconds, unless they spell an hour of this century.
-    if mostly(written.dated) and not (is_number and np.nanmedian(numbers // 1e8) == 19):
-        column = by_hours("written", written)
-        spelled = any(":" in text for text in to_text(values).drop_null().to_pylist()[:5])
-        return replace(column, tells="both") if spelled and present < 20 else column
-    if not is_number:
-        return TimeColumn(name, "written", "clock") if mostly(written.known) else None
-    if mostly((unix := clock.read_unix(values)).dated):
-        recent = mostly((unix.ms > 1e12) & (unix.ms < 2.2e12))
-        return TimeColumn(name, "unix", "both") if named or recent else None
-    if names.matches(names.HOUR, name) and mostly((numbers >= 0) & (numbers < 24)):
-        return TimeColumn(name, "hours", "clock")
-    if not named or (names.matches(names.DURATION, name) and not chosen):
-        return None
-    finite = numbers[np.isfinite(numbers)]
-    is_date = re.search("date|day|日期", name.lower()) and not re.search("time", name.lower())
-    if mostly((serial := clock.read_serial(values)).dated) and ((finite % 1).any() or is_date):
-        return by_hours("serial", serial)
-    if not is_date and finite.min() >= 0:
-        if finite.max() < 1 and finite.any():
-            return TimeColumn(name, "days", "clock")
-        # Few distinct or small values could be hours, slots or minutes.
-        if len(np.unique(finite)) > 24 and finite.max() > 2400:
-            for unit in ("hhmmss", "seconds"):
-                if clock.read_day_part(pa.array(finite), unit).known.all():
-                    return TimeColumn(name, unit, "clock")
-    return None
+    return TimeReader(time, date, zone, day)
 
 
 def _date_for(table: Table, time: TimeColumn, options: Options) -> TimeColumn | None:
-    in_name = TimeColumn(FILE_NAME, "in_name", "date")
     if options.date_field:
         name = table.column(options.date_field, "DATE_FIELD")
-        date = in_name if name == FILE_NAME else _classify(table, name, chosen=True)
+        date = _IN_NAME if name == FILE_NAME else classify(table, name, chosen=True)
         if not date or date.tells == "clock":
             raise UfaError(tr("DATE_FIELD: the values of “{name}” are not dates.", name=name))
         return date
@@ -279,8 +151,8 @@ def _date_for(table: Table, time: TimeColumn, options: Options) -> TimeColumn | 
         )
     if dates:
         return dates[0]
-    if FILE_NAME in table.columns and in_name.read(table.probe[FILE_NAME]).dated.all():
-        return in_name
+    if FILE_NAME in table.columns and _IN_NAME.read(table.probe[FILE_NAME]).dated.all():
+        return _IN_NAME
     return None
 
 

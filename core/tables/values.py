@@ -1,15 +1,17 @@
 """Numbers and labels out of columns of any type."""
 
 import unicodedata
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 LABELS = pa.dictionary(pa.int32(), pa.string())
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_PADDING = " \t\r\n'\""
 _MISSING = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "[]", "-"])
 
 
@@ -33,28 +35,42 @@ def mask(flags: Column) -> np.ndarray:
     return flat(flags).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def to_text(column: Column) -> pa.Array:
-    """Trimmed text with plain digits and signs, and null for the usual ways to say "nothing"."""
+def try_cast(column: Column, kind: pa.DataType) -> pa.Array | None:
+    """The column in another type, or None unless every value fits."""
     try:
-        text = flat(column).cast(pa.string())
+        # Arrow writes a message for each misfit, which takes long, so try a few values first.
+        column.slice(0, 20).cast(kind, safe=False)
+        return flat(column).cast(kind, safe=False)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+
+
+def plain_text(column: Column) -> pa.Array:
+    """Any column as text, with the full-width digits and signs of Chinese keyboards made plain."""
+    text = try_cast(column, pa.string())
+    if text is None:
         return pa.nulls(len(column), pa.string())
-    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        coded = text.dictionary_encode()
-        plain = [unicodedata.normalize("NFKC", value) for value in coded.dictionary.to_pylist()]
-        text = pc.replace_substring(pa.array(plain, pa.string()), "−", "-").take(coded.indices)
-    text = pc.ascii_trim(text, " \t\r\n'\"")
+    if mask(pc.invert(pc.string_is_ascii(text))).any():
+        wide = pc.match_substring_regex(text, "[！-～\u3000\u00a0\u202f−]").fill_null(False)
+        plain = [unicodedata.normalize("NFKC", value) for value in text.filter(wide).to_pylist()]
+        plain = [value.replace("−", "-") for value in plain]
+        text = pc.replace_with_mask(text, wide, pa.array(plain, pa.string()))
+    return text
+
+
+def to_text(column: Column) -> pa.Array:
+    """Plain, trimmed text, with null for the usual ways to say "nothing"."""
+    text = pc.ascii_trim(plain_text(column), _PADDING)
     return pc.if_else(pc.is_in(pc.ascii_lower(text), _MISSING), None, text)
 
 
 def to_numbers(column: Column) -> np.ndarray:
     """Floats, with NaN for whatever is no number. A lone comma is a decimal comma."""
-    if is_numeric(column) or is_text(column) or pa.types.is_boolean(column.type):
-        try:
-            return flat(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            pass
-    text = to_text(column)
+    if (numbers := try_cast(column, pa.float64())) is not None:
+        return numbers.to_numpy(zero_copy_only=False)
+    text = pc.ascii_trim(plain_text(column), _PADDING)
+    if (numbers := try_cast(pc.replace_substring(text, ",", "."), pa.float64())) is not None:
+        return numbers.to_numpy(zero_copy_only=False)
     if pc.any(pc.match_substring_regex(text, r"\d[., ']\d{3}[., ']\d")).as_py():
         text = _without_grouping(text)
     text = pc.replace_substring(text, ",", ".")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
-from ufa.core.tables.clock import MINUTE, NO_OFFSET, offset_minutes
+from ufa.core.tables.clock import MINUTE
 
 # Every zone changes its offset on a quarter of an hour.
 _STEP = 15 * MINUTE
@@ -22,9 +22,9 @@ def find_zone(name: str) -> tzinfo | None:
     name = name.strip()
     if not name:
         return None
-    minutes = offset_minutes(re.sub(r"(?i)^(utc|gmt) ?", "", name) or "0")
-    if minutes != NO_OFFSET:
-        return timezone(timedelta(minutes=minutes))
+    if fixed := re.fullmatch(r"(?i)(?:utc|gmt)? ?(?:([-+]?)(0?\d|1[0-4])(?::?([0-5]\d))?)?", name):
+        ahead = timedelta(hours=int(fixed[2] or 0), minutes=int(fixed[3] or 0))
+        return timezone(-ahead if fixed[1] == "-" else ahead)
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):

@@ -38,9 +38,8 @@ def find_changes(tracks: Tracks, clean: bool, longest_gap: float) -> Changes:
     """`longest_gap` is in seconds, and counts only when cleaning."""
     tally = Tally()
     movement = _movement(tracks)
-    steps, jumps, changes = map(
-        np.count_nonzero, (tracks.same_vehicle, tracks.jumps, tracks.changes)
-    )
+    steps, jumps = int(tracks.same_vehicle.sum()), int(tracks.jumps.sum())
+    changes = int(tracks.changes.sum())
     if clean:
         tracks = _without_spikes(_without_repeats(tracks, tally), tally)
     fixes = tracks.fixes

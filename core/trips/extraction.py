@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
+from ufa.core.tables import names
 from ufa.core.tables.clock import MINUTE
 from ufa.core.tables.frames import Frame, find_frame, is_placed
 from ufa.core.tables.options import Options
@@ -26,7 +27,7 @@ from ufa.core.trips.listed import DROPOFF, PICKUP
 from ufa.core.trips.spill import Spill, by_bucket
 from ufa.core.trips.status import OCCUPIED, UNKNOWN, StatusReader, find_status
 from ufa.core.trips.tracks import FIX, Ruler, Tracks
-from ufa.core.trips.vehicles import MOST_JUMPS, NO_VEHICLE, Fleet, find_vehicle
+from ufa.core.trips.vehicles import FEW_JUMPS, MOST_JUMPS, NO_VEHICLE, Fleet, find_vehicle
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def extract_events(
         tr("Read {fixes:,} fixes of {count:,} vehicles.", fixes=total, count=len(fleet.names) or 1)
     )
     Tally.of(part.tally for part in parts).log(progress)
-    _check_vehicles(parts, table, bool(options.vehicle_field), progress)
+    _check_vehicles(parts, table, columns, bool(options.vehicle_field), progress)
     _check_status(parts, table, columns.status)
     events = _events(parts, fleet, columns.frame)
     (progress.info if len(events.trip_starts) else progress.warn)(
@@ -188,17 +189,21 @@ def _check_reading(unread: Tally, total: int, status: StatusReader) -> None:
         )
 
 
-def _check_vehicles(parts: list[Changes], table: Table, chosen: bool, progress: Progress) -> None:
+def _check_vehicles(
+    parts: list[Changes], table: Table, columns: FixColumns, chosen: bool, progress: Progress
+) -> None:
     jumps, steps = sum(part.jumps for part in parts), sum(part.steps for part in parts)
-    if jumps > max(20, 3 * MOST_JUMPS * steps):
+    if jumps > max(20, 3 * FEW_JUMPS * steps):
         message = tr(
             "{share:.0%} of the steps between fixes are impossibly fast, so several vehicles, or "
-            "several days, seem to be mixed. Check VEHICLE_FIELD and TIME_FIELD; the columns are "
+            "several days, may be mixed. Check VEHICLE_FIELD and DATE_FIELD; the columns are "
             "{columns}.",
             share=jumps / steps,
             columns=listed(table.columns),
         )
-        if not chosen:
+        is_dated = columns.time.date or columns.time.time.tells != "clock"
+        is_named = chosen or names.matches(names.VEHICLE, columns.vehicle or "")
+        if jumps > MOST_JUMPS * steps and not (is_named and is_dated):
             raise UfaError(message)
         progress.warn(message)
 
@@ -218,7 +223,7 @@ def _check_status(parts: list[Changes], table: Table, status: StatusReader) -> N
                 values=listed(sorted(set(to_labels(table.sample[status.column])[1]) - {""}), 8),
             )
         )
-    seconds, standing, metres = sum(part.movement for part in parts).T
+    seconds, standing, metres = np.sum([part.movement for part in parts], axis=0).T
     if status.assumed and events >= 20 and seconds.min() > 1800:
         # Empty taxis wait at ranks and crawl along kerbs. Occupied ones go somewhere.
         stands, speed = standing / seconds, metres / seconds

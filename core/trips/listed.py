@@ -17,17 +17,12 @@ from ufa.core.tables.frames import Frame, find_frame, is_placed
 from ufa.core.tables.options import Options
 from ufa.core.tables.places import Place, choose_place, find_places, given_place
 from ufa.core.tables.table import GEOMETRY, Table, Wanted, stacked
-from ufa.core.tables.times import (
-    TimeReader,
-    Times,
-    best_times,
-    choose_time,
-    time_columns,
-    time_reader,
-)
+from ufa.core.tables.time_columns import best_times, choose_time, time_columns
+from ufa.core.tables.times import TimeReader, Times, time_reader
 from ufa.core.tables.values import to_labels, to_numbers
 
 PICKUP, DROPOFF = "pickup", "dropoff"
+_ARRAYS = ("start_xy", "start_time", "end_xy", "end_time", "seconds")
 
 
 @dataclass(frozen=True)
@@ -43,8 +38,8 @@ class TripRows:
     crs: str
 
     def take(self, rows: np.ndarray) -> TripRows:
-        arrays = (self.start_xy, self.start_time, self.end_xy, self.end_time, self.seconds)
-        return TripRows(*(array[rows] for array in arrays), self.attributes.take(rows), self.crs)
+        arrays = {name: getattr(self, name).take(rows, axis=0) for name in _ARRAYS}
+        return TripRows(**arrays, attributes=self.attributes.take(rows), crs=self.crs)
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ class TripColumns:
     start_time: TimeReader
     end_time: TimeReader | None = None
     # A column, and the seconds in its unit.
-    duration: tuple[str, int] | None = None
+    duration: tuple[str, float] | None = None
     # Seconds between the points of a line.
     interval: float | None = None
     event: str | None = None
@@ -69,9 +64,16 @@ class TripColumns:
 
     @property
     def wanted(self) -> Wanted:
-        parts = filter(None, (self.start, self.end, self.start_time, self.end_time))
+        parts: list[Place | TimeReader | None] = [
+            self.start,
+            self.end,
+            self.start_time,
+            self.end_time,
+        ]
         others = filter(None, (self.event, self.duration and self.duration[0]))
-        return dict(pair for part in parts for pair in part.wanted.items()) | dict.fromkeys(others)
+        return dict(pair for part in parts if part for pair in part.wanted.items()) | dict.fromkeys(
+            others
+        )
 
     def read(self, rows: pa.Table, columns: Sequence[str]) -> TripRows:
         ends = self.start.read(rows)
@@ -137,9 +139,10 @@ def find_trip_columns(table: Table, options: Options, progress: Progress) -> Tri
     if len(plain) == 2 and not ends and not event and not by_end["start"]:
         # Two times that nothing tells apart: a trip starts before it ends.
         first, second = (column.read(table.probe[column.name]).ms for column in plain)
-        if max(np.mean(first <= second), np.mean(first >= second)) > 0.9:
-            plain = plain if np.mean(first <= second) > 0.9 else plain[::-1]
+        if np.mean(first <= second) > 0.9:
             starts, ends = plain[:1], plain[1:]
+        elif np.mean(first >= second) > 0.9:
+            starts, ends = plain[1:], plain[:1]
     column = choose_time(table, starts, options.time_field, "TIME_FIELD")
     found = TripColumns(
         start, end, frame, time_reader(table, column, options, progress), event=event
@@ -148,7 +151,17 @@ def find_trip_columns(table: Table, options: Options, progress: Progress) -> Tri
         return found
     if options.end_time_field or best_times(ends):
         column = choose_time(table, ends, options.end_time_field, "END_TIME_FIELD")
-        return replace(found, end_time=time_reader(table, column, options, progress))
+        found = replace(found, end_time=time_reader(table, column, options, progress))
+        seconds = found.read(table.probe, []).seconds
+        if np.sum(seconds < 0) > max(2, np.sum(seconds > 0)):
+            raise UfaError(
+                tr(
+                    "Most trips would end, at “{name}”, before they start. Check TIME_FIELD and "
+                    "END_TIME_FIELD.",
+                    name=column.name,
+                )
+            )
+        return found
     if duration := _duration_column(table):
         progress.info(tr("End times follow from the duration in “{name}”.", name=duration[0]))
         return replace(found, duration=duration)
@@ -172,13 +185,11 @@ def read_trip_rows(
     """Every row, usable or not, with `columns`."""
     wanted = {**found.wanted, **dict.fromkeys(columns)}
     parts = list(table.map(wanted, lambda rows: found.read(rows, columns), progress))
-    start_xy, start_time, end_xy, end_time, seconds = (
-        np.concatenate([getattr(part, name) for part in parts])
-        for name in ("start_xy", "start_time", "end_xy", "end_time", "seconds")
-    )
+    arrays = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+    if not found.has_end_time:
+        arrays["end_time"] = arrays["start_time"]
     attributes = stacked([part.attributes for part in parts])
-    end_time = end_time if found.has_end_time else start_time.copy()
-    return TripRows(start_xy, start_time, end_xy, end_time, seconds, attributes, found.frame.crs)
+    return TripRows(**arrays, attributes=attributes, crs=found.frame.crs)
 
 
 def _places(table: Table, options: Options) -> tuple[Place, Place | None]:
@@ -221,12 +232,14 @@ def _event_column(table: Table) -> str | None:
     return None
 
 
-def _duration_column(table: Table) -> tuple[str, int] | None:
+def _duration_column(table: Table) -> tuple[str, float] | None:
     for name in table.columns:
         if names.matches(names.DURATION, name):
             values = to_numbers(table.probe[name])
             if not np.isfinite(values).any():
                 continue
+            if names.matches(names.MILLISECONDS, name) or np.nanmedian(values) > 90_000:
+                return name, 0.001
             if names.matches(names.MINUTES, name):
                 return name, 60
             # No city's median trip takes under 90 seconds, or over 90 minutes.

@@ -32,7 +32,7 @@ def usable_trips(
             name = rows.attributes.column_names[0]
             raise UfaError(tr("WEIGHT_FIELD: “{name}” holds no number above zero.", name=name))
     weighed = np.isfinite(weight) & (weight >= 0)
-    progress.dropped((~weighed).sum(), tr("trips with no weight, or a negative one"))
+    progress.dropped(int((~weighed).sum()), tr("trips with no weight, or a negative one"))
 
     earliest = np.datetime64(first_day or "1900-01-01", "s")
     latest = np.datetime64(last_day or "2200-01-01", "s") + np.timedelta64(1, "D")

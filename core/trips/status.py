@@ -86,7 +86,7 @@ def _shares(column: Column) -> dict[str, float]:
 
 
 def _find_column(table: Table, taken: set[str]) -> str:
-    ranks = {}
+    ranks: dict[str, float] = {}
     for name in table.columns:
         if name in taken or not 0 < len(shares := _shares(table.probe[name])) <= 12:
             continue

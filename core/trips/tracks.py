@@ -48,8 +48,9 @@ class Tracks:
         if len(fixes) and vehicle.max() >= 1 << 21:
             vehicle = np.unique(vehicle, return_inverse=True)[1]
         key = (vehicle << 42) | fixes["ms"]
-        if (key[1:] < key[:-1]).any():
-            order = np.argsort(key)
+        if breaks := np.count_nonzero(key[1:] < key[:-1]):
+            # The stable sort merges runs that are in order, and is slower on anything else.
+            order = np.argsort(key, kind="stable" if breaks < len(key) / 50 else None)
             fixes, key = fixes.take(order), key[order]
         if (tied := key[1:] == key[:-1]).any():
             fixes = fixes.take(_untie(fixes, tied, ruler))

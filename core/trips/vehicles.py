@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from functools import cache
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from ufa.core.tables.table import FILE_NAME, Table, listed
 from ufa.core.tables.values import Column, to_labels
 from ufa.core.trips.tracks import Ruler, Tracks
 
-# The share of impossible steps above which "one vehicle" must really be several.
-MOST_JUMPS = 0.03
+# Shares of impossible steps: usual in one vehicle's track, and a sure sign of several vehicles.
+FEW_JUMPS, MOST_JUMPS = 0.03, 0.2
 NO_VEHICLE = -1
 
 
@@ -52,40 +53,49 @@ def find_vehicle(
     None when they are one such track, and no column looks like an id.
     """
 
-    def ids(name: str) -> np.ndarray:
-        return Fleet().number(table.sample[name])[usable]
+    @cache
+    def ids(name: str | None) -> np.ndarray:
+        return Fleet().number(table.sample[name])[usable] if name else np.zeros(len(fixes), int)
 
-    def is_drivable(vehicle: np.ndarray | int) -> bool:
-        fixes["vehicle"] = vehicle
+    @cache
+    def steps(name: str | None) -> tuple[float, float]:
+        """The share of steps that are impossible, and the median step in metres."""
+        fixes["vehicle"] = ids(name)
         tracks = Tracks.of(fixes.compress(fixes["vehicle"] != NO_VEHICLE), ruler, tick)
-        steps = tracks.same_vehicle.sum()
-        return steps > 0.2 * len(fixes) and tracks.jumps.sum() <= MOST_JUMPS * steps
+        within = tracks.same_vehicle
+        if within.sum() <= 0.2 * len(fixes):
+            return 1, np.inf
+        return float(tracks.jumps[within].mean()), float(np.median(tracks.metres[within]))
 
     free = [name for name in table.columns if name not in taken]
     named = [name for name in free if names.matches(names.VEHICLE, name)]
-    likely = [name for name in free if names.matches(names.PERHAPS_VEHICLE, name)]
-    for group in (named, [name for name in likely if name != FILE_NAME]):
-        if fitting := [name for name in group if is_drivable(ids(name))]:
+    likely = [n for n in free if names.matches(names.PERHAPS_VEHICLE, n) and n != FILE_NAME]
+    # Poor receivers jump too, but they jump under every column.
+    least = min((steps(name)[0] for name in named + likely), default=1)
+    for group in (named, likely):
+        allowed = np.clip(1.5 * least, FEW_JUMPS, MOST_JUMPS)
+        if fitting := [name for name in group if steps(name)[0] <= allowed]:
             return _coarsest({name: ids(name) for name in fitting}, must_nest=False)
     if len(named) == 1:
         return named[0]
 
-    fitting = [name for name in free if is_drivable(ids(name))]
-    by_file = FILE_NAME in fitting
-    if by_file or is_drivable(0):
+    fitting = [name for name in free if steps(name)[0] <= FEW_JUMPS]
+    if FILE_NAME in fitting or steps(None)[0] <= FEW_JUMPS:
         # Any column divides one track into tracks, so an id must also come in unbroken runs.
         runs = [name for name in fitting if name != FILE_NAME and _is_in_runs(ids(name))]
         varying = [name for name in runs if np.ptp(ids(name))]
-        if by_file:
+        if FILE_NAME in fitting:
             return next(iter(varying), FILE_NAME)
         return next(iter(varying or [name for name in runs if name == free[0]]), None)
-    if fitting and (column := _coarsest({name: ids(name) for name in fitting}, must_nest=True)):
+    # A column of chance values makes steps slower, by spacing them out, but no shorter.
+    close = {name: ids(name) for name in fitting if steps(name)[1] < steps(None)[1] / 2}
+    if close and (column := _coarsest(close, must_nest=True)):
         return column
     raise UfaError(
         tr(
             "It is unclear which column tells the vehicles apart. Set VEHICLE_FIELD to one of "
             "{columns}.",
-            columns=listed(fitting or free or table.columns),
+            columns=listed(list(close) or free or table.columns),
         )
     )
 
