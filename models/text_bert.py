@@ -14,8 +14,6 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.text.vectors import UnitTexts, UnitVectors, pooled
-from ufa.models.hub import model_folder
-from ufa.models.text_encoders import HUB_ENCODERS
 from ufa.models.weights import device
 
 # A longer text is encoded in windows of this many tokens, so none of it is lost.
@@ -45,7 +43,7 @@ class BertEncoder:
                 )
             ) from error
         self._network = network.float().to(device()).eval()
-        self.width: int = network.config.hidden_size
+        self._width: int = network.config.hidden_size
 
     def encode(self, texts: Sequence[str], progress: Progress) -> np.ndarray:
         """(text, value): the mean of each text's token vectors, scaled to length 1."""
@@ -53,7 +51,7 @@ class BertEncoder:
             list(texts), truncation=True, max_length=WINDOW, return_overflowing_tokens=True
         )
         windows, owner = tokens["input_ids"], np.array(tokens["overflow_to_sample_mapping"])
-        sums = np.zeros((len(texts), self.width), np.float32)
+        sums = np.zeros((len(texts), self._width), np.float32)
         with torch.inference_mode():
             for rows in progress.over(list(_batches(windows))):
                 batch = torch.tensor([windows[row] for row in rows], device=device())
@@ -70,8 +68,5 @@ def _batches(windows: list[list[int]]) -> Iterator[np.ndarray]:
         yield from np.array_split(rows, (len(rows) * length - 1) // TOKENS_PER_BATCH + 1)
 
 
-def unit_vectors(texts: UnitTexts, encoder: str, folder: str, progress: Progress) -> UnitVectors:
-    """With the encoder in `folder`, or else the one of HUB_ENCODERS."""
-    model = HUB_ENCODERS.get(encoder, HUB_ENCODERS["multilingual"])
-    found = model_folder(model, folder, "TEXT_ENCODER_FOLDER", progress)
-    return pooled(texts, BertEncoder(found).encode, progress)
+def unit_vectors(texts: UnitTexts, folder: str, progress: Progress) -> UnitVectors:
+    return pooled(texts, BertEncoder(Path(folder)).encode, progress)

@@ -114,8 +114,8 @@ def _evidence_parameters() -> list[p.Parameter]:
             "FEATURES",
             tr("Flows, vitality or both"),
             tr(
-                "The paper's three combinations. flows: from the trips. vitality: from the "
-                "presence points. both: whichever of the two are given."
+                "The paper's three combinations, for clustering. flows: from the trips. vitality: "
+                "from the presence points. both: whichever of the two are given."
             ),
             ["both", "flows", "vitality"],
             "both",

@@ -21,7 +21,7 @@ def asoe_evidence(city: City, settings: Settings) -> Features:
     """The quick sources come first, so that a fault in one shows before the long encoding."""
     job = city.job
     values: Features = {}
-    seen, names = {}, {}
+    seen, names, has_floors = {}, {}, False
     if city.has("POIS"):
         mix = _poi_counts(city)
         values["POIS"] = mix.amounts.toarray() / np.maximum(mix.totals, 1)[:, None]
@@ -32,6 +32,7 @@ def asoe_evidence(city: City, settings: Settings) -> Features:
         values["BUILDINGS"] = np.column_stack([column.values for column in columns.values()])
         seen["BUILDINGS"] = columns["bcount"].values > 0
         names["BUILDINGS"] = [column.alias for column in columns.values()]
+        has_floors = not np.isnan(columns["bfmean"].values).all()
     if city.has("POSTS"):
         encoder = settings["TEXT_ENCODER"], settings["TEXT_ENCODER_FOLDER"]
         values["POSTS"] = text_vectors(city, *encoder, job.progress.part(0.35, 0.38))
@@ -42,7 +43,7 @@ def asoe_evidence(city: City, settings: Settings) -> Features:
         progress = job.progress.part(0.38, 0.4)
         values["IMAGERY"] = deep_features(job, city.units, city.ground, progress, *encoder)
         seen["IMAGERY"] = ~np.isnan(values["IMAGERY"][:, 0])
-    return {"values": values, "seen": seen, "names": names}
+    return {"values": values, "seen": seen, "names": names, "has_floors": has_floors}
 
 
 def _poi_counts(city: City) -> PoiMix:

@@ -16,6 +16,7 @@ from ufa.core.pois.mix import PoiMix
 
 # Metres from a building within which the learner counts events as its own.
 CATCHMENT = 30.0
+FEWEST_HOURS = 3
 
 
 def building_evidence(city: City, settings: Settings) -> Features:
@@ -46,8 +47,18 @@ def building_evidence(city: City, settings: Settings) -> Features:
     if "PRESENCE" in sources:
         radius, events = settings["VITALITY_RADIUS"], presence_events(city.presence)
         cell = radius / gathering.CELLS_PER_RADIUS
-        features["presence"] = gathering.gathered(events, city.calendar, buildings, radius, cell)
-        city.require_overlap("PRESENCE", len(features["presence"].places))
+        presence = gathering.gathered(events, city.calendar, buildings, radius, cell)
+        city.require_overlap("PRESENCE", len(presence.places))
+        if presence.days.any(axis=0).sum() < FEWEST_HOURS:
+            raise UfaError(
+                tr(
+                    "{input} covers fewer than {hours} hours of the day, so it gives no daily "
+                    "curve. Give points from all through the day, or leave it out.",
+                    input=city.job.label("PRESENCE"),
+                    hours=FEWEST_HOURS,
+                )
+            )
+        features["presence"] = presence
     if city.has("POIS"):
         pois = poi_classes(city, "land_use")
         mix = PoiMix.of(pois.classes, pois.codes, poi_units(city), pois.weights, len(buildings))

@@ -48,8 +48,7 @@ def building_layer(job: Job, columns: Sequence[str] | None = None) -> Layer:
 def _read(city: City) -> Buildings:
     job, own = city.job, _are_the_units(city)
     source = city.layer.name if own else BUILDINGS
-    height_field = named_field(job, source, "HEIGHT_FIELD", heights.HEIGHT_NAMES)
-    floors_field = named_field(job, source, "FLOORS_FIELD", heights.FLOORS_NAMES)
+    height_field, floors_field = _fields(job, source)
     if own:
         table, rows, shapes = city.layer.layer.table, city.layer.order, city.units.shapes
     else:
@@ -58,13 +57,6 @@ def _read(city: City) -> Buildings:
         rows = spatial_order(centres(shapes))
         rows = rows[~shapely.is_empty(shapes[rows])]
         shapes = shapes[rows]
-    if is_osm(job, source):
-        height_field, floors_field = height_field or "height", floors_field or "building:levels"
-    # A field called "height" may hold floors, and the other way round. The user knows which.
-    if job["HEIGHT_FIELD"] and not job["FLOORS_FIELD"] and floors_field == height_field:
-        floors_field = None
-    if job["FLOORS_FIELD"] and not job["HEIGHT_FIELD"] and floors_field == height_field:
-        height_field = None
 
     def values(field: str | None, parameter: str, read: Callable) -> np.ndarray:
         if field is None:
@@ -84,6 +76,16 @@ def _read(city: City) -> Buildings:
             )
         )
     return Buildings(shapes, height, floors)
+
+
+def _fields(job: Job, source: str) -> tuple[str | None, str | None]:
+    """The fields or OpenStreetMap tags of height and floors. If one is named, none is guessed."""
+    guess = not (job["HEIGHT_FIELD"] or job["FLOORS_FIELD"])
+    height = named_field(job, source, "HEIGHT_FIELD", heights.HEIGHT_NAMES if guess else ())
+    floors = named_field(job, source, "FLOORS_FIELD", heights.FLOORS_NAMES if guess else ())
+    if guess and is_osm(job, source):
+        return height or "height", floors or "building:levels"
+    return height, floors
 
 
 def _are_the_units(city: City) -> bool:

@@ -16,7 +16,7 @@ from ufa.core.progress import Progress
 from ufa.core.sources import Posts
 from ufa.core.text.posts import TEXT_NAMES, usable_posts
 from ufa.core.text.vectors import UnitTexts, UnitVectors
-from ufa.models.text_encoders import BUILT_IN
+from ufa.models.text_encoders import BUILT_IN, HUB_ENCODERS
 
 
 def read_posts(city: City) -> Posts:
@@ -53,7 +53,10 @@ def text_vectors(city: City, encoder: str, folder: str | None, progress: Progres
         return worker.call("ufa.core.text.word_pieces:unit_vectors", texts, progress=progress)
     worker.require(("torch", "transformers"))
     own = Path(folder).absolute() if folder else ""
-    return worker.call("ufa.models.text_bert:unit_vectors", texts, encoder, own, progress=progress)
+    found = worker.call(
+        "ufa.models.hub:model_folder", HUB_ENCODERS.get(encoder), own, "TEXT_ENCODER_FOLDER"
+    )
+    return worker.call("ufa.models.text_bert:unit_vectors", texts, found, progress=progress)
 
 
 def _read(city: City) -> Posts:

@@ -27,7 +27,7 @@ MOST_METRES, MOST_FLOORS = 900, 200
 
 # A minus sign that follows a digit is the dash of a range.
 _AMOUNT = re.compile(
-    r"(?P<number>(?:(?<![\d ])-)?\d+(?:[.,]\d+)?)\s*(?P<feet>ft|feet|foot|['′]|英尺)?"
+    r"(?P<number>(?:(?<![\d ])-)?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)\s*(?P<feet>ft|feet|foot|['′]|英尺)?"
     r"(?(feet)\s*(?P<inches>\d+(?!\d|\s*(?:ft|feet|['′])))?)",
     re.IGNORECASE,
 )
@@ -65,7 +65,7 @@ def _amounts(column: pa.Array | pa.ChunkedArray, scale: float, most: float) -> n
 def _largest(text: str, scale: float) -> float:
     """Of "3;4" or "3-4", the building's highest part."""
     amounts = []
-    for hit in _AMOUNT.finditer(unicodedata.normalize("NFKC", text)):
+    for hit in _AMOUNT.finditer(unicodedata.normalize("NFKC", text).strip()):
         number = float(hit["number"].replace(",", ".")) + float(hit["inches"] or 0) / 12
         amounts.append(number * (METRES_PER_FOOT if hit["feet"] else scale))
     return max(amounts, default=np.nan)

@@ -55,7 +55,7 @@ def indicator_columns(units: Units, buildings: Buildings, home: np.ndarray) -> d
         columns[f"b{letter}mean"] = Column(mean, tr("{measure}, mean", measure=name))
         columns[f"b{letter}std"] = Column(deviation, tr("{measure}, std. deviation", measure=name))
     density = columns["basum"].values / np.where(units.area > 0, units.area, np.nan)
-    columns["bcount"] = Column(count, tr("Buildings"))
+    columns["bcount"] = Column(count, tr("Building count"))
     columns["bdens"] = Column(density, tr("Building density (built share of the area)"))
     return columns
 

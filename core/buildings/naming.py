@@ -91,12 +91,12 @@ def _lean(these: np.ndarray, those: np.ndarray) -> np.ndarray:
 
 
 def _told_apart(uses: list[str], heights: list[float]) -> list[str]:
-    storeys = [tr("{use}, low-rise"), tr("{use}, mid-rise"), tr("{use}, high-rise")]
+    """Add the height where that tells clusters of one use apart, and else their number."""
+    forms = [tr("{use}, low-rise"), tr("{use}, mid-rise"), tr("{use}, high-rise"), "{use}"]
+    levels = np.where(np.isnan(heights), -1, np.digitize(heights, [MID_RISE, HIGH_RISE]))
     names = [
-        use
-        if uses.count(use) == 1 or np.isnan(height)
-        else storeys[np.digitize(height, [MID_RISE, HIGH_RISE])].format(use=legend_name(use))
-        for use, height in zip(uses, heights, strict=True)
+        forms[level].format(use=legend_name(use)) if np.ptp(levels[np.array(uses) == use]) else use
+        for use, level in zip(uses, levels, strict=True)
     ]
     repeats = Counter(names)
     return [

@@ -33,17 +33,19 @@ Tables = dict[str, np.ndarray]
 
 
 class Asoe(Method):
-    """`features` has `values` and `seen` by source, and `names` for the POIs and buildings."""
+    """Its features come from `algorithms.support.asoe_evidence`."""
 
     text_space: TextSpace | None = None
     image_layer: ImageLayer | None = None
     trees: Trees
     # What the forest's votes for each class are multiplied by.
     favour: np.ndarray
+    knows_floors: bool
     _importances: np.ndarray
     _unlearnt: Tables | None = None
 
     def prepare(self, features: Features, progress: Progress) -> None:
+        self.knows_floors = features["has_floors"]
         if "POSTS" in features["values"]:
             self.text_space = TextSpace.fit(features["values"]["POSTS"])
 
@@ -70,6 +72,13 @@ class Asoe(Method):
         self.trees, self.favour, self._importances = self._forest(values[rows], labels.codes[rows])
 
     def predict_proba(self, features: Features) -> np.ndarray:
+        if self.knows_floors and not features["has_floors"]:
+            raise UfaError(
+                tr(
+                    "The model learnt from building heights, and these buildings have none. Set "
+                    "HEIGHT_FIELD or FLOORS_FIELD, or use a model that was fitted without heights."
+                )
+            )
         values = _joined(self._tables(features, self.image_layer))
         votes = trees_proba(self.trees, values) * self.favour
         probabilities = votes / votes.sum(axis=1, keepdims=True)
@@ -92,12 +101,14 @@ class Asoe(Method):
             "image_layer": self.image_layer and vars(self.image_layer),
             "trees": self.trees,
             "favour": self.favour,
+            "knows_floors": self.knows_floors,
         }
 
     def restore(self, state: State) -> None:
         self.text_space = state["text_space"] and TextSpace(**state["text_space"])
         self.image_layer = state["image_layer"] and ImageLayer(**state["image_layer"])
         self.trees, self.favour = state["trees"], state["favour"]
+        self.knows_floors = state["knows_floors"]
 
     def _training_rows(self, seen: np.ndarray, labels: Labels) -> np.ndarray:
         """A labelled unit of unknown purity is taken to be pure."""

@@ -100,7 +100,7 @@ class BuildingClusters(Method):
             for name, guess, basis in zip(self._names, guessed, bases, strict=True)
         ]
         self.classes = sorted(set(self._names))
-        self.meaning = np.equal.outer(self._names, self.classes).astype(float)
+        self.meaning = np.eye(len(self.classes))[[self.classes.index(n) for n in self._names]]
 
     def predict_proba(self, features: Features) -> np.ndarray:
         by_example = self.votes @ self.meaning

@@ -50,9 +50,12 @@ def cluster_section(view: View, cluster: np.ndarray, names: list[str], bases: li
             series.update(zip(lines, percentages.swapaxes(0, 1), strict=True))
     if series:
         blocks.append(Text(tr("Each hour's share of the cluster's mean day, in per cent.")))
+        scale = [0.0, float(np.nan_to_num(list(series.values())).max()) or 1.0]
         for n, name in enumerate(names):
             curves = {line: values[n] for line, values in series.items()}
-            blocks.append(Curves(f"{n + 1}: {name}", np.arange(24), curves, tr("Hour")))
+            blocks.append(
+                Curves(f"{n + 1}: {name}", np.arange(24), curves, tr("Hour"), y_range=scale)
+            )
     return Section(tr("Clusters"), blocks)
 
 
