@@ -1,4 +1,4 @@
-"""SAHI's sliced prediction with the bundled weights: IMAGE SLICE_PIXELS prints the boxes as JSON."""
+"""SAHI's sliced prediction with the same weights: IMAGE SLICE_PIXELS prints the boxes as JSON."""
 
 from __future__ import annotations
 

@@ -64,6 +64,14 @@ def recolour(rng: Generator, image: np.ndarray, hue: float) -> np.ndarray:
     return np.dstack([colours, image[..., 3]])
 
 
+def coarsened(rng: Generator, image: np.ndarray) -> np.ndarray:
+    """As a coarser sensor would see it. Some classes come only coarse, and blur must not tell."""
+    size = round(len(image) / rng.uniform(1.5, 3))
+    small = cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA)
+    colours = cv2.resize(small, image.shape[:2], interpolation=cv2.INTER_CUBIC)[..., :3]
+    return np.dstack([colours, image[..., 3]])
+
+
 def random_side(rng: Generator, size: int, nearest: float, furthest: float) -> np.ndarray:
     """A mask of one side of a line, which passes the centre at a share of `size` in that range."""
     angle = rng.uniform(0, 2 * np.pi)

@@ -11,17 +11,13 @@ import numpy as np
 import torch
 from torchvision.ops import box_convert, nms
 
+from ufa.core.environment.packages import offline_ultralytics
 from ufa.models.weights import fuse_normalisation, load_weights, ready, to_tensors
 
 # ultralytics reads these on import. Left alone it probes the network, sends analytics, installs
 # packages and writes into the user's own ultralytics settings.
 with tempfile.TemporaryDirectory() as _settings:
-    os.environ.update(
-        YOLO_OFFLINE="true",
-        YOLO_AUTOINSTALL="false",
-        YOLO_VERBOSE="false",
-        YOLO_CONFIG_DIR=_settings,
-    )
+    os.environ.update(offline_ultralytics(_settings))
     from ultralytics.nn.tasks import DetectionModel
 
 STRIDE = 16

@@ -56,7 +56,9 @@ def model_folder(model: HubModel, folder: str, parameter: str, progress: Progres
         )
     try:
         paths = [
-            hf_hub_download(model.repository, name, revision=model.revision) for name in model.files
+            # The revision is a commit, which Bandit cannot see.
+            hf_hub_download(model.repository, name, revision=model.revision)  # nosec B615
+            for name in model.files
         ]
     # The hub's client has changed its HTTP library, and with it the errors that it lets through.
     except Exception as error:

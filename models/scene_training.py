@@ -16,7 +16,7 @@ from torch.nn import functional
 from ufa.core.imagery.chip import Chip
 from ufa.core.learning.labels import UNKNOWN, Labels
 from ufa.core.progress import Progress
-from ufa.models.augment import log_uniform, random_side, random_view, recolour
+from ufa.models.augment import coarsened, log_uniform, random_side, random_view, recolour
 from ufa.models.card import SCENES, read_card
 from ufa.models.scenes import SceneNetwork
 from ufa.models.training import FINE_TUNING_RATE, optimise
@@ -28,7 +28,7 @@ SIZES = (64, 96, 96, 128)
 
 @dataclass(frozen=True)
 class Scene:
-    """An RGBA image near the model's resolution, with 0 or 1 for each class."""
+    """An RGBA image near the model's resolution, with a target from 0 to 1 for each class."""
 
     image: np.ndarray
     classes: np.ndarray
@@ -46,6 +46,8 @@ def mosaic(rng: Generator, first: Scene, second: Scene, size: int) -> tuple[np.n
         is_second = random_side(rng, size, 0, 0.3)
         other = random_view(rng, second.image, size, log_uniform(rng, 0.7, 1.4))
         image = np.where(is_second[..., None], other, image)
+    if rng.random() < 0.3:
+        image = coarsened(rng, image)
     image = recolour(rng, image, hue=20)
     for _ in range(rng.choice([0, 0, 1, 2, 4])):
         image[..., 3] *= ~random_side(rng, size, 0.15, 0.45)

@@ -35,7 +35,7 @@ def optimise(
         if keep_statistics and isinstance(module, nn.BatchNorm2d):
             module.eval()
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, rate, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(weights, rate, weight_decay=0.05)
     warm_up = max(steps // 15, 1)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warm_up, 1 - step / steps)

@@ -59,6 +59,8 @@ SCENES_CARD = Card(
     threshold=0.5,
     training_sets=SCENE_SETS,
 )
+# These are full of apartment blocks, whatever their name.
+PARTLY_HOUSING = {"aid/Commercial": 0.5, "aid/School": 0.5}
 # These often hold a running track that nobody boxed.
 MAY_HOLD_TRACKS = ("Commercial", "DenseResidential", "Industrial", "Park", "Station", "fResident")
 
@@ -103,7 +105,7 @@ def make_detector(data: Path, output: Path, effort: float, progress: Progress) -
     card = DETECTOR_CARD
     wuhan, validation = training_sets.wuhan(data, card.resolution)
     boxed = wuhan + training_sets.nwpu(data, card.resolution)
-    folders = training_sets.scene_images(data, card.resolution)
+    folders = training_sets.scene_images(data, card.resolution, coarsest=2)
     playgrounds = folders.pop("aid/Playground")
     del folders["aid/School"]
     grounds = [
@@ -143,22 +145,31 @@ def scene_accuracy(network: SceneNetwork, scenes: list[Scene]) -> float:
 def make_scenes(data: Path, output: Path, effort: float, progress: Progress) -> None:
     card = SCENES_CARD
     folders = training_sets.scene_images(data, card.resolution)
-    # Both are full of buildings that could be of any class.
-    del folders["aid/School"], folders["aid/RailwayStation"]
-    training, validation = [], []
+    del folders["aid/RailwayStation"]
+
+    def targets(name: str | None) -> np.ndarray:
+        return np.array([name == other for other in card.classes], float)
+
+    training, validation, wuhan_validation = [], [], []
     for folder, images in folders.items():
         name = training_sets.SCENE_FOLDERS[folder][0]
-        classes = np.array([name == other for other in card.classes], float)
+        classes = targets(name) + PARTLY_HOUSING.get(folder, 0) * targets("house")
         for number, image in enumerate(images):
             if number % 10:
-                training.append(Scene(image, classes, 1 if name else 0.4))
+                training.append(Scene(image, classes, 1 if name else 0.5))
             elif name:
-                validation.append(Scene(image, classes))
+                validation.append(Scene(image, targets(name)))
+    for name, images in training_sets.wuhan_scenes(data, card.resolution).items():
+        training += [Scene(image, targets(name), 12) for image in images[::2]]
+        wuhan_validation += [Scene(image, targets(name)) for image in images[1::2]]
     network = SceneNetwork(len(card.classes))
     network.stages = imagenet_stages()
-    steps = round(3600 * effort)
-    train_scenes(ready(network), training, steps, 1e-3, SEED, progress, keep_statistics=False)
-    scores = {"accuracy": scene_accuracy(network, validation)}
+    steps = round(3000 * effort)
+    train_scenes(ready(network), training, steps, 7e-4, SEED, progress, keep_statistics=False)
+    scores = {
+        "accuracy": scene_accuracy(network, validation),
+        "accuracy_in_wuhan": scene_accuracy(network, wuhan_validation),
+    }
     print(scores)
     save_weights(network, replace(card, scores=scores), output)
 

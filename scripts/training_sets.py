@@ -13,23 +13,22 @@ from PIL import Image
 from ufa.models.detector_training import Example
 from ufa.models.weights import GREY
 
-# For each folder: its class, and roughly the metres in one of its pixels. Coarser sets are given
-# as 2 m, since enlarging them further would teach the networks that blur is a class.
+# For each folder: its class, and roughly the metres in one of its pixels.
 SCENE_FOLDERS = {
     "aid/BareLand": ("bare", 1.6),
-    "aid/Commercial": ("commercial", 2.0),
-    "aid/DenseResidential": ("house", 1.8),
-    "aid/Farmland": ("bare", 2.0),
+    "aid/Commercial": ("commercial", 3.4),
+    "aid/DenseResidential": ("house", 2.4),
+    "aid/Farmland": ("bare", 2.6),
     "aid/Forest": ("green", 1.4),
-    "aid/Industrial": ("factory", 2.0),
+    "aid/Industrial": ("factory", 3.4),
     "aid/Meadow": ("bare", 1.4),
     "aid/MediumResidential": ("house", 1.0),
-    "aid/Park": ("green", 2.0),
+    "aid/Park": ("green", 2.6),
     "aid/Playground": (None, 1.1),
     "aid/Pond": ("water", 1.4),
     "aid/RailwayStation": (None, 1.8),
     "aid/River": ("water", 1.2),
-    "aid/School": (None, 2.0),
+    "aid/School": (None, 3.0),
     "aid/SparseResidential": ("house", 0.8),
     "aid/StorageTanks": ("factory", 1.4),
     "rsscn7/aGrass": ("bare", None),
@@ -48,8 +47,17 @@ SCENE_FOLDERS = {
     "ucmerced/storagetanks": ("factory", 0.45),
 }
 # RSSCN7 numbers its images in four hundreds, one for each scale.
-RSSCN7_METRES = (0.55, 0.9, 1.5, 2.0)
+RSSCN7_METRES = (0.55, 0.9, 1.7, 3.2)
 WUHAN_METRES = 0.5
+# Model-labelled scenes among Wuhan's images without a playground, by position in name order. The
+# other sets have almost no apartment blocks and no open water.
+WUHAN_SCENES = {
+    "house": [11, 12, 14, 20, 23, 25, 26, 53, 57, 60, 62, 63, 65, 69, 75, 80, 86, 95, 100, 105],
+    "factory": [76, 34, 99],
+    "bare": [58, 72, 102, 21],
+    "green": [5, 16, 44, 90, 31, 74],
+    "water": [7, 15, 18, 22, 29, 36, 42, 49, 64, 78, 82, 87, 91, 93, 103, 111],
+}
 # NWPU states no scale. Its tracks are all of full size, which gives one.
 TRACK_METRES = 175
 NWPU_METRES = 0.7
@@ -67,13 +75,16 @@ def images_in(archive: ZipFile, folder: str) -> Iterator[tuple[PurePosixPath, Im
             yield PurePosixPath(name), Image.open(io.BytesIO(archive.read(name)))
 
 
-def scene_images(data: Path, resolution: float) -> dict[str, list[np.ndarray]]:
+def scene_images(
+    data: Path, resolution: float, coarsest: float = np.inf
+) -> dict[str, list[np.ndarray]]:
+    """Images coarser than `coarsest` metres are enlarged only as if they were that."""
     folders: dict[str, list[np.ndarray]] = {folder: [] for folder in SCENE_FOLDERS}
     with ZipFile(data / "scenes.zip") as archive:
         for folder, (_, metres) in SCENE_FOLDERS.items():
             for path, image in images_in(archive, folder):
                 size = metres or RSSCN7_METRES[(int(path.stem[1:]) - 1) // 100]
-                folders[folder].append(rescaled(image, size / resolution))
+                folders[folder].append(rescaled(image, min(size, coarsest) / resolution))
     return folders
 
 
@@ -109,6 +120,14 @@ def wuhan(data: Path, resolution: float) -> tuple[list[Example], list[Example]]:
             weight = 3 if len(boxes) else 8
             training.append(Example(rescaled(without_filler(image), scale), boxes * scale, weight))
     return training, validation
+
+
+def wuhan_scenes(data: Path, resolution: float) -> dict[str, list[np.ndarray]]:
+    images = [image for image, boxes in boxed_images(data, "wuhan_luojia3") if not len(boxes)]
+    return {
+        name: [rescaled(images[number], WUHAN_METRES / resolution) for number in numbers]
+        for name, numbers in WUHAN_SCENES.items()
+    }
 
 
 def nwpu(data: Path, resolution: float) -> list[Example]:

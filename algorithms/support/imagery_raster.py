@@ -6,8 +6,6 @@ chosen so that each is the same distance on the ground. Polygons are brought to 
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import numpy as np
 import shapely
 from PIL import Image
@@ -68,6 +66,7 @@ class Raster:
         self._native_step = self._finest_step()
         self._require_detail(float((self._native_step * metres).max()), card)
 
+        self._stretch: Stretch | None = None
         self._source_pixels_read = 0.0
         methods = QgsRasterDataProvider.ResamplingMethod
         self.provider.enableProviderResampling(not self.is_web)
@@ -222,6 +221,9 @@ class Raster:
     def _read_bands(self, window: Window) -> np.ndarray:
         values, has_data = self._values(window, window.width, window.height)
         if values.dtype != np.uint8:
+            if not has_data.any():
+                return np.zeros((*has_data.shape, 4), np.uint8)
+            self._stretch = self._stretch or self._fitted_stretch(values[has_data])
             # The darkest ground must not be taken for a black collar.
             values = self._stretch.to_bytes(values).clip(1)
         return np.dstack([values, has_data * np.uint8(255)])
@@ -244,14 +246,18 @@ class Raster:
         return np.dstack(bands), has_data
 
     def _missing(self, band: int, block: QgsRasterBlock, values: np.ndarray) -> np.ndarray:
-        missing = values == (block.noDataValue() if block.hasNoDataValue() else 0)
+        missing = values <= 0
+        if block.hasNoDataValue():
+            missing |= values == block.noDataValue()
         for span in self.provider.userNoDataValues(band):
             missing |= (values >= span.min()) & (values <= span.max())
         return missing
 
-    @cached_property
-    def _stretch(self) -> Stretch:
-        """Fitted on small windows all over the raster, which is quick whatever its size."""
+    def _fitted_stretch(self, first_seen: np.ndarray) -> Stretch:
+        """Fitted on small windows all over the raster, which is quick whatever its size.
+
+        In a mosaic so sparse that they miss the data, `first_seen` stands in.
+        """
         bounds = self.pixels.bounds
         for per_side in (8, 32):
             parts = bounds.split(max(max(bounds.width, bounds.height) // per_side, 48) + 1)
@@ -259,8 +265,8 @@ class Raster:
             samples = [self._values(spot, spot.width, spot.height) for spot in spots]
             sample = np.vstack([values[has_data] for values, has_data in samples])
             if len(sample) >= 20_000:
-                break
-        return Stretch.fit(sample)
+                return Stretch.fit(sample)
+        return Stretch.fit(np.vstack([sample, first_seen]))
 
     def _block(self, band: int, window: Window, width: int, height: int) -> QgsRasterBlock:
         self.job.progress.check()

@@ -24,7 +24,10 @@ class Stretch:
     @classmethod
     def fit(cls, sample: np.ndarray) -> Stretch:
         """`sample` is (n, 3), from the whole raster, so that every window is treated alike."""
-        if not len(sample) or (16 < sample.max() <= 255 and sample.min() >= 0):
+        # A white collar would set the scale.
+        unsaturated = (sample < sample.max()).any(axis=1)
+        sample = sample[unsaturated] if unsaturated.any() else sample
+        if 16 < sample.max() <= 255 and sample.min() >= 0:
             return cls(np.zeros(3, np.float32), 255.0, 1.0)
         dark = np.percentile(sample, 0.05, axis=0).astype(np.float32)
         span = float(np.percentile(sample - dark, 99.8)) or 1.0

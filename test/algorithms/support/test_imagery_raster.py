@@ -31,7 +31,7 @@ def picture(metres=0.5):
     side = round(300 / metres)
     pixels = np.repeat([RED, GREEN, BLUE], side // 3, axis=0)[None].repeat(side, axis=0)
     pixels[: side // 10, : side // 10] = 2
-    pixels[: side // 10, -side // 10 :] = 253
+    pixels[: side // 10, -side // 10 :] = 252, 253, 254
     return pixels.astype(np.uint8)
 
 
@@ -84,6 +84,13 @@ def test_fine_detail_is_averaged_and_not_sampled(tmp_path):
 )
 def test_deep_pixels_are_stretched(tmp_path, kind, gain, offset):
     values = (picture().astype(float) * gain + offset).astype(kind)
+    assert_colours(write_raster(tmp_path / "a.tif", values, 0.5), tolerance=12)
+
+
+@pytest.mark.parametrize("fill", [-9999, 0, 32767])
+def test_an_undeclared_collar_does_not_upset_the_stretch(tmp_path, fill):
+    values = picture().astype(np.int16) * 8
+    values[-150:] = fill
     assert_colours(write_raster(tmp_path / "a.tif", values, 0.5), tolerance=12)
 
 
