@@ -20,6 +20,8 @@ class Layer:
     wkb_type: Qgis.WkbType
     crs: QgsCoordinateReferenceSystem
     aliases: Mapping[str, str] = field(default_factory=dict)
+    # Whether a GeoPackage of it gets a spatial index.
+    indexed: bool = True
 
     def __len__(self) -> int:
         return self.table.num_rows if self.wkb is None else len(self.wkb)

@@ -24,6 +24,9 @@ from ufa.core.tables.shapes import to_wkb
 from ufa.core.tables.table import Table
 from ufa.core.trips.listed import DROPOFF, PICKUP
 
+# GDAL builds a spatial index in one step, which for more rows would hold up Cancel for seconds.
+MOST_INDEXED_ROWS = 1_000_000
+
 
 def open_input(job: Job) -> tuple[Table, Options]:
     """The table in `FILES` or `INPUT`, and what the other parameters say about it."""
@@ -48,7 +51,8 @@ def layer_of(crs: str, places: list[np.ndarray], columns: Mapping[str, object]) 
     """Points at one array of places, or lines between two."""
     kind = Qgis.WkbType.Point if len(places) == 1 else Qgis.WkbType.LineString
     table = pa.table({name: as_column(v) for name, v in columns.items() if v is not None})
-    return Layer(table, to_wkb(*places), kind, QgsCoordinateReferenceSystem(crs))
+    indexed = len(places[0]) <= MOST_INDEXED_ROWS
+    return Layer(table, to_wkb(*places), kind, QgsCoordinateReferenceSystem(crs), indexed=indexed)
 
 
 def trip_style(count: int) -> styles.Style:

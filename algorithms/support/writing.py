@@ -49,7 +49,8 @@ def write_geopackage(
     taken = {name.lower() for name in table.column_names}
     key = "fid" if final and _can_be_key(table, "fid") else _unused("fid", taken)
     geometry = _unused("geom", taken)
-    options = [f"FID={key}", f"GEOMETRY_NAME={geometry}", f"SPATIAL_INDEX={_yes_no(final)}"]
+    index = _yes_no(final and layer.indexed)
+    options = [f"FID={key}", f"GEOMETRY_NAME={geometry}", f"SPATIAL_INDEX={index}"]
     try:
         with gdal.ExceptionMgr(), ogr.ExceptionMgr(), osr.ExceptionMgr():
             driver = gdal.GetDriverByName("GPKG")

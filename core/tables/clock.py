@@ -20,6 +20,7 @@ from ufa.core.tables.values import (
     to_text,
     try_cast,
 )
+from ufa.core.tables.zones import find_zone, offsets_at
 
 NO_TIME = np.iinfo(np.int64).min
 NO_OFFSET = np.iinfo(np.int16).min
@@ -80,11 +81,7 @@ def read_written(column: Column, order: str = "dmy") -> Readings:
     """Dates and times in text, in typed columns, or in digits such as 20170706123201."""
     column = flat(column)
     if pa.types.is_timestamp(column.type):
-        local = pc.local_timestamp(column) if column.type.tz else column
-        readings = Readings.of(_milliseconds(local))
-        if column.type.tz:
-            readings.offset[:] = (readings.ms - _milliseconds(column)) // MINUTE
-        return readings
+        return _of_timestamps(column)
     if is_numeric(column):
         column = pa.array(to_numbers(column), from_pandas=True).cast(pa.int64(), safe=False)
     elif is_text(column) and (plain := _as_iso(column)) is not None:
@@ -131,6 +128,18 @@ def depends_on_order(column: Column) -> bool:
     if not is_text(column):
         return False
     return bool(mask(pc.match_substring_regex(to_text(column), r"^\d\d?[-/.]\d\d?[-/.]\d\d")).any())
+
+
+def _of_timestamps(timestamps: pa.Array) -> Readings:
+    readings = Readings.of(np.array(_milliseconds(timestamps)))
+    # Not through Arrow, which has no database of zones on Windows.
+    if zone := find_zone(timestamps.type.tz or ""):
+        dated = readings.dated
+        ahead = offsets_at(readings.ms[dated], zone, on_local_clock=False)
+        readings.offset[:] = 0
+        readings.offset[dated] = ahead
+        readings.ms[dated] += ahead.astype(np.int64) * MINUTE
+    return readings
 
 
 def _milliseconds(timestamps: pa.Array) -> np.ndarray:

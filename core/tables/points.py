@@ -19,7 +19,7 @@ from ufa.core.tables.places import choose_place, find_places, given_place
 from ufa.core.tables.table import Table, Tally, listed, stacked
 from ufa.core.tables.time_columns import best_times, choose_time, time_columns
 from ufa.core.tables.times import TimeReader, time_reader
-from ufa.core.tables.values import distinct_rows, to_counts
+from ufa.core.tables.values import are_repeats, to_counts
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,9 @@ def read_points(
 
     # With nothing but a place and a minute, two people look like one.
     if options.clean and set(columns) - {*place.wanted, *(time.wanted if time else ())}:
-        keys = [xy[:, 0], xy[:, 1], *([times] if time else []), *attributes.columns]
-        first = distinct_rows(keys)
-        progress.dropped(len(xy) - len(first), tr("rows that repeat another exactly"))
-        xy, attributes = xy[first], attributes.take(first)
+        first = ~are_repeats([*xy.T, *([times] if time else [])], attributes)
+        progress.dropped(int((~first).sum()), tr("rows that repeat another exactly"))
+        xy, attributes = xy[first], attributes.filter(first)
         times = times[first] if time else times
     if time and (undated := np.isnat(times).sum()):
         progress.warn(tr("{count:,} points have no readable time.", count=undated))

@@ -1,9 +1,11 @@
 """Numbers and labels out of columns of any type."""
 
 import unicodedata
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -47,6 +49,8 @@ def try_cast(column: Column, kind: pa.DataType) -> pa.Array | None:
 
 def plain_text(column: Column) -> pa.Array:
     """Any column as text, with the full-width digits and signs of Chinese keyboards made plain."""
+    if pa.types.is_timestamp(column.type):
+        column = column.cast(pa.timestamp(column.type.unit))
     text = try_cast(column, pa.string())
     if text is None:
         return pa.nulls(len(column), pa.string())
@@ -129,14 +133,19 @@ def _without_grouping(text: pa.Array) -> pa.Array:
     return text
 
 
-def distinct_rows(columns: list[Column | np.ndarray]) -> np.ndarray:
-    """The index of the first of each set of rows that are equal in all `columns`, in order."""
-    keys = [pa.array(column) if isinstance(column, np.ndarray) else column for column in columns]
-    keys = [key.cast(pa.string()) if is_text(key) else key for key in keys]
-    table = pa.table(
-        {str(i): key for i, key in enumerate(keys) if not pa.types.is_nested(key.type)}
-    )
-    groups = table.append_column("row", pa.array(np.arange(len(table)))).group_by(
-        table.column_names
-    )
-    return np.sort(groups.aggregate([("row", "min")])["row_min"].to_numpy())
+def are_repeats(numbers: list[np.ndarray], others: pa.Table) -> np.ndarray:
+    """Which rows equal an earlier one, in all of some 8-byte `numbers` and all `others`."""
+    keys = [np.ascontiguousarray(column).view(np.uint64) for column in numbers]
+    mixed = reduce(lambda mix, key: mix * np.uint64(0x9E3779B97F4A7C15) + key, keys)
+    # Comparing whole rows is slow, and few rows get this far.
+    rows = np.flatnonzero(pd.Series(mixed).duplicated(keep=False))
+    columns = [pa.array(key[rows]) for key in keys]
+    for column in others.take(rows).columns:
+        if not pa.types.is_nested(column.type):
+            columns.append(column.cast(pa.string()) if is_text(column) else column)
+    names = [str(index) for index in range(len(columns))]
+    groups = pa.table([*columns, rows], [*names, "row"]).group_by(names)
+    repeats = np.zeros(len(mixed), bool)
+    repeats[rows] = True
+    repeats[groups.aggregate([("row", "min")])["row_min"].to_numpy()] = False
+    return repeats

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from datetime import timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
-import pandas as pd
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
-from ufa.core.tables.clock import MINUTE
 
 # Every zone changes its offset on a quarter of an hour.
-_STEP = 15 * MINUTE
+_STEP, _STEPS_A_DAY = timedelta(minutes=15), 96
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
 def find_zone(name: str) -> tzinfo | None:
@@ -40,12 +39,19 @@ def offsets_at(ms: np.ndarray, zone: tzinfo, *, on_local_clock: bool) -> np.ndar
     """The zone's minutes ahead of UTC at each time. A repeated hour counts as its first pass."""
     if not len(ms):
         return np.zeros(0, np.int16)
-    rows, steps = pd.factorize(ms // _STEP)
-    times = pd.DatetimeIndex((steps * _STEP).astype("datetime64[ms]"))
-    if on_local_clock:
-        summer = np.ones(len(times), bool)
-        zoned = times.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
-    else:
-        zoned = times.tz_localize("UTC").tz_convert(zone)
-    ahead = (zoned.tz_localize(None) - zoned.tz_convert(None)) // pd.Timedelta(minutes=1)
-    return ahead.to_numpy().astype(np.int16)[rows]
+
+    def ahead(step: int) -> float:
+        moment = _EPOCH + step * _STEP
+        local = moment.replace(tzinfo=zone) if on_local_clock else moment.astimezone(zone)
+        return (local.utcoffset() or timedelta()) / timedelta(minutes=1)
+
+    steps = ms // (_STEP // timedelta(milliseconds=1))
+    first = int(steps.min()) // _STEPS_A_DAY * _STEPS_A_DAY
+    steps -= first
+    days = np.flatnonzero(np.bincount(steps // _STEPS_A_DAY))
+    offsets = np.zeros((days[-1] + 1, _STEPS_A_DAY), np.int16)
+    for day in days.tolist():
+        whole = range(first + day * _STEPS_A_DAY, first + (day + 1) * _STEPS_A_DAY)
+        early = ahead(whole[0])
+        offsets[day] = early if early == ahead(whole[-1]) else [ahead(step) for step in whole]
+    return offsets.ravel()[steps]

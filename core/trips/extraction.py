@@ -107,7 +107,10 @@ def extract_events(
 
     def follow(fixes: np.ndarray) -> tuple[Changes, int]:
         tracks = Tracks.of(fixes, ruler, min(ticks))
-        return find_changes(tracks, options.clean, longest_gap), len(fixes)
+        changes = find_changes(tracks, options.clean, longest_gap)
+        events = changes.events
+        events["x"], events["y"] = columns.frame.without_datum(_places(events)).T
+        return changes, len(fixes)
 
     with closing(Spill(scratch)) as spill:
         for fixes, sizes in table.map(columns.wanted, convert, progress.part(0, 0.7)):
@@ -125,7 +128,7 @@ def extract_events(
     Tally.of(part.tally for part in parts).log(progress)
     _check_vehicles(parts, table, columns, bool(options.vehicle_field), progress)
     _check_status(parts, table, columns.status)
-    events = _events(parts, fleet, columns.frame)
+    events = _events(parts, fleet, columns.frame.crs, progress)
     (progress.info if len(events.trip_starts) else progress.warn)(
         tr(
             "Found {pickups:,} pick-ups and {dropoffs:,} drop-offs, which make {trips:,} trips.",
@@ -169,6 +172,10 @@ def _find_columns(table: Table, options: Options, progress: Progress) -> tuple[F
         else tr("No column names a vehicle, so all fixes are taken to be of one.")
     )
     return replace(columns, vehicle=vehicle), ruler
+
+
+def _places(fixes: np.ndarray) -> np.ndarray:
+    return np.column_stack([fixes["x"], fixes["y"]])
 
 
 def _tick(fixes: np.ndarray) -> int:
@@ -241,7 +248,7 @@ def _check_status(parts: list[Changes], table: Table, status: StatusReader) -> N
             )
 
 
-def _events(parts: list[Changes], fleet: Fleet, frame: Frame) -> Events:
+def _events(parts: list[Changes], fleet: Fleet, crs: str, progress: Progress) -> Events:
     events = np.concatenate([part.events.view("V32") for part in parts]).view(FIX)
     opens = np.concatenate([part.opens_trip for part in parts])
     parts.clear()
@@ -250,11 +257,12 @@ def _events(parts: list[Changes], fleet: Fleet, frame: Frame) -> Events:
         rank = pc.rank(vehicles).to_numpy().astype(np.int32)
         order = np.argsort(rank[events["vehicle"]], kind="stable")
         events, opens = events.take(order), opens[order]
+    progress.check()
     return Events(
-        frame.without_datum(np.column_stack([events["x"], events["y"]])),
+        _places(events),
         Times(events["ms"], events["shift"]).local,
         events["status"] == OCCUPIED,
         vehicles.take(np.ascontiguousarray(events["vehicle"])) if len(vehicles) else None,
         np.flatnonzero(opens),
-        frame.crs,
+        crs,
     )

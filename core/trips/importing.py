@@ -10,7 +10,7 @@ from ufa.core.progress import Progress
 from ufa.core.tables.attributes import attribute_columns, with_attributes
 from ufa.core.tables.options import Options
 from ufa.core.tables.table import Table, Tally
-from ufa.core.tables.values import distinct_rows, to_text
+from ufa.core.tables.values import are_repeats, to_text
 from ufa.core.trips.listed import TripRows, find_trip_columns, read_trip_rows
 from ufa.core.trips.vehicles import vehicle_by_name
 
@@ -42,9 +42,9 @@ def _whole_trips(rows: TripRows, clean: bool, progress: Progress) -> TripRows:
         (~np.isnat(rows.start_time), tr("trips with no readable start time")),
     )
     if clean:
-        first = np.zeros(len(kept), bool)
         ends = [*rows.start_xy.T, *rows.end_xy.T, rows.start_time, rows.end_time]
-        first[distinct_rows([*ends, *rows.attributes.columns])] = True
+        first = ~are_repeats(ends, rows.attributes)
+        progress.check()
         # Times rounded to the minute or more make a short trip last no time, and repeats likely.
         exact = (rows.start_time[kept].astype(np.int64) % 60).any()
         stays = (rows.start_xy == rows.end_xy).all(axis=1)

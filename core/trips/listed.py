@@ -153,7 +153,7 @@ def find_trip_columns(table: Table, options: Options, progress: Progress) -> Tri
         column = choose_time(table, ends, options.end_time_field, "END_TIME_FIELD")
         found = replace(found, end_time=time_reader(table, column, options, progress))
         seconds = found.read(table.probe, []).seconds
-        if np.sum(seconds < 0) > max(2, np.sum(seconds > 0)):
+        if np.sum(seconds < 0) > max(2, int(np.sum(seconds > 0))):
             raise UfaError(
                 tr(
                     "Most trips would end, at “{name}”, before they start. Check TIME_FIELD and "

@@ -10,7 +10,16 @@ from qgis.core import QgsProcessingException
 
 from ufa.core.tables import text
 from ufa.test.helpers import Log, column, run
-from ufa.test.table_samples import expected, extracted, fleet, points_of, rides, saved, trips_of
+from ufa.test.table_samples import (
+    ZONE,
+    expected,
+    extracted,
+    fleet,
+    points_of,
+    rides,
+    saved,
+    trips_of,
+)
 
 FIXES = fleet()
 NAMES = ["成都市第七中学", "老王火锅, 春熙路店", '中国建设银行 "支行"', "人民公园\n北门"] * 5
@@ -103,7 +112,8 @@ def test_gzip_zip_and_parquet(tmp_path):
     with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
         archive.writestr("data/b.csv", plain(FIXES))
     FIXES.to_parquet(tmp_path / "c.parquet")
-    for name in ("a.csv.gz", "b.zip", "c.parquet"):
+    FIXES.assign(time=FIXES.time.dt.tz_localize(ZONE)).to_parquet(tmp_path / "d.parquet")
+    for name in ("a.csv.gz", "b.zip", "c.parquet", "d.parquet"):
         assert extracted(tmp_path / name) == expected(FIXES)
 
 
