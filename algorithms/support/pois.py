@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from ufa.algorithms.support.city import City
-from ufa.algorithms.support.job import Job
-from ufa.algorithms.support.tables_opening import open_layer_table
+from ufa.algorithms.support.poi_table import read_category_table
 from ufa.algorithms.support.tables_sources import read_points
 from ufa.core.assignment import nearest_unit
 from ufa.core.errors import UfaError
@@ -17,9 +14,7 @@ from ufa.core.i18n import tr
 from ufa.core.pois.categories import Categorised, categorise, log_mapping
 from ufa.core.pois.mix import PoiMix
 from ufa.core.sources import Pois
-from ufa.core.tables.options import Options
-from ufa.core.tables.points import attribute_columns
-from ufa.core.tables.table import FILE_NAME, listed
+from ufa.core.tables.table import listed
 from ufa.core.tables.values import to_labels
 
 USUAL_FIELDS = {
@@ -33,8 +28,6 @@ USUAL_FIELDS = {
 }  # fmt: skip
 # Metres from a unit within which a POI, such as one on the pavement, still belongs to it.
 REACH = 20.0
-# Columns that a format or the reader adds to a user's table.
-NOT_CONTENT = ("fid", "ogc_fid", "objectid", FILE_NAME)
 
 
 def read_pois(city: City) -> Pois:
@@ -76,7 +69,7 @@ def poi_classes(city: City, scheme: str) -> Categorised:
     """The class of each of `read_pois`, by `scheme` or CATEGORY_TABLE. Perhaps none has one."""
 
     def classify() -> Categorised:
-        own = _own_table(city.job) if city.has("CATEGORY_TABLE") else None
+        own = read_category_table(city.job) if city.has("CATEGORY_TABLE") else None
         result = categorise(read_pois(city).category, scheme, own, bool(city.job["EXTEND_SCHEME"]))
         log_mapping(result, city.job.progress)
         return result
@@ -102,24 +95,6 @@ def poi_mix(city: City, scheme: str, reach: float = REACH, *, by_land: bool = Fa
             )
         )
     return mix
-
-
-def _own_table(job: Job) -> list[tuple[str, str]]:
-    table = open_layer_table(job, "CATEGORY_TABLE", Options())[0]
-    names = [name for name in attribute_columns(table) if name.lower() not in NOT_CONTENT][:2]
-    if len(names) < 2:
-        raise UfaError(
-            tr(
-                "{input} needs two columns: the categories, and then their classes.",
-                input=job.label("CATEGORY_TABLE"),
-            )
-        )
-    rows: list[tuple[str, str]] = []
-    progress = replace(job.progress, show=lambda fraction: None)
-    for batch in table.map(dict.fromkeys(names), lambda batch: batch, progress):
-        columns = (to_labels(batch[name]) for name in names)
-        rows += zip(*(np.array(labels, object)[codes] for codes, labels in columns), strict=True)
-    return rows
 
 
 def _no_category_field(city: City) -> UfaError:

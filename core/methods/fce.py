@@ -103,7 +103,10 @@ class FceFusion(Method):
             shared = ~np.isnan(values[0])
             series.append(z_scores(values[:, shared]))
             clusters.append(Clusters(own.centres[:, shared], own.codes))
-        return fce.evaluate(self.weights, self._matrix(series, clusters, self.fuzzifier))
+        fused = fce.evaluate(self.weights, self._matrix(series, clusters, self.fuzzifier))
+        if np.isnan(fused).all():
+            raise UfaError(tr("TRIPS has nothing in the days and hours that the model knows."))
+        return fused
 
     def sections(self, features: Features, labels: Labels, progress: Progress) -> list[Section]:
         scored = self.folds is not None

@@ -148,9 +148,9 @@ class Topics(Method):
         # A saved model reads the hours that both sets of data cover.
         days = days * self.covered
         rows, topics = counts[:, days > 0].any(axis=1), start["topics"]
-        mix = np.full((len(counts), len(topics)), np.nan)
         if not rows.any():
-            return mix
+            raise UfaError(tr("TRIPS has nothing in the days and hours that the model knows."))
+        mix = np.full((len(counts), len(topics)), np.nan)
         documents = self._documents(counts[rows], days, start)
         if not self._is_lda:
             mix[rows] = np.eye(len(topics))[cdist(documents, topics).argmin(axis=1)]

@@ -12,10 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ufa.core.progress import Progress
 
-MOST_ROUNDS = 200
+# As in gensim.
+MOST_ROUNDS = 50
 # The mean change of a document's topic counts at which its inference stops.
 SETTLED = 0.01
 VECTOR_SIZE = 32
+# A small city is read more often, or its vectors would stay near their random start.
+WORDS_TO_READ = 600_000
 
 
 def variational_step(
@@ -82,7 +85,16 @@ def topic_probabilities(documents: np.ndarray, topics: np.ndarray) -> np.ndarray
 
 def word_vectors(sentences: np.ndarray, vocabulary: int, seed: int) -> np.ndarray:
     """(word, value) from (sentence, position) word numbers. Zeros for a word that never occurs."""
-    model = Word2Vec(sentences.tolist(), vector_size=VECTOR_SIZE, min_count=1, seed=seed, workers=1)
+    # Only one worker gives the same vectors each time.
+    model = Word2Vec(
+        sentences.tolist(),
+        vector_size=VECTOR_SIZE,
+        epochs=int(np.clip(WORDS_TO_READ // sentences.size, 5, 100)),
+        min_count=1,
+        sample=0,
+        seed=seed,
+        workers=1,
+    )
     vectors = np.zeros((vocabulary, VECTOR_SIZE))
     vectors[model.wv.index_to_key] = model.wv.vectors
     return vectors

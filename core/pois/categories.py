@@ -63,7 +63,8 @@ def categorise(
 ) -> Categorised:
     """Map texts to a scheme of SCHEMES, or to themselves with RAW.
 
-    `own` has rows of (category, class). It replaces the scheme, unless it is to `extend` it.
+    `own` has rows of (category, class), perhaps under a header. It replaces the scheme, unless it
+    is to `extend` it.
     """
     distinct = pa.array(categories, pa.string()).fill_null("").dictionary_encode()
     texts, which = distinct.dictionary.to_pylist(), distinct.indices.to_numpy()
@@ -164,6 +165,9 @@ def _with_own_table(
     classes: list[str],
 ) -> tuple[list[str], list[_Entry | None]]:
     """The classes that the table adds, and the entries with the table's in their place."""
+    # A first row that fits no POI is taken for the header.
+    if rows and not any(match_own(texts, {label_text(rows[0][0]) or "": 1})):
+        rows = rows[1:]
     names, codes = encode([row[1] for row in rows])
     spelling = {name.casefold(): name for name in classes}
     names = [spelling.get(name.casefold(), name) for name in names]
