@@ -1,7 +1,8 @@
-"""The plugin object that QGIS loads. All it does is register the Processing provider."""
+"""The plugin object that QGIS loads. It registers the provider, and a toolbox menu entry."""
 
 from __future__ import annotations
 
+from processing.gui.ProviderActions import ProviderContextMenuActions
 from qgis.core import QgsApplication, QgsProcessingProvider
 
 from ufa.core.i18n import set_language
@@ -10,6 +11,7 @@ from ufa.core.i18n import set_language
 class UfaPlugin:
     def __init__(self) -> None:
         self.provider: QgsProcessingProvider | None = None
+        self.menu_actions: list[object] = []
 
     def initProcessing(self) -> None:
         if self.provider is not None:
@@ -20,11 +22,19 @@ class UfaPlugin:
 
         self.provider = UfaProvider()
         QgsApplication.processingRegistry().addProvider(self.provider)
+        # Only now can the workflows look their steps up in the registry.
+        self.provider.refreshAlgorithms()
 
     def initGui(self) -> None:
+        from ufa.algorithms.workflows import OpenInModeler
+
         self.initProcessing()
+        self.menu_actions = [OpenInModeler()]
+        ProviderContextMenuActions.registerProviderContextMenuActions(self.menu_actions)
 
     def unload(self) -> None:
+        ProviderContextMenuActions.deregisterProviderContextMenuActions(self.menu_actions)
+        self.menu_actions = []
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
             self.provider = None

@@ -86,7 +86,9 @@ def private_profile() -> tuple[Path, Path]:
 
 def qgis_environment() -> dict[str, str]:
     release = os.environ.get("UFA_QGIS")
-    prefix = conda_prefix(ROOT / "environment.yml", *([f"qgis {release}.*"] if release else []))
+    # An older QGIS was built for other releases of Python and PyTorch.
+    overrides = [f"qgis {release}.*", "python", "pytorch * cpu*", "torchvision * cpu*"]
+    prefix = conda_prefix(ROOT / "environment.yml", *(overrides if release else []))
     config, plugins = private_profile()
     environment = activated(prefix)
     environment.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -34,14 +34,8 @@ def data():
 @pytest.fixture(scope="session")
 def city(qgis, tmp_path_factory):
     """The sample city's files, by the name of the output that made each."""
-    from qgis.core import QgsApplication
-
+    from ufa.test.cases import all_outputs
     from ufa.test.helpers import run
 
     folder = tmp_path_factory.mktemp("city")
-    algorithm = QgsApplication.processingRegistry().algorithmById("ufa:createsamplecity")
-    outputs = {
-        each.name(): str(folder / f"{each.name().lower()}.{each.defaultFileExtension()}")
-        for each in algorithm.destinationParameterDefinitions()
-    }
-    return run("createsamplecity", **outputs)
+    return run("createsamplecity", **all_outputs("createsamplecity", folder))

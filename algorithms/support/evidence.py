@@ -8,8 +8,8 @@ import shapely
 from ufa.algorithms.support import imagery
 from ufa.algorithms.support.buildings import building_homes, read_buildings
 from ufa.algorithms.support.city import City
-from ufa.algorithms.support.pois import REACH, poi_classes, poi_units, read_pois
-from ufa.algorithms.support.posts import read_posts
+from ufa.algorithms.support.pois import poi_classes, poi_units, read_pois
+from ufa.algorithms.support.posts import post_units, read_posts
 from ufa.core.assignment import nearest_unit
 from ufa.core.evidence import activity, form, places
 from ufa.core.evidence.measures import Measures, named
@@ -54,10 +54,8 @@ def _gather(city: City, catchment: float) -> Features:
         ]
         seen |= measures["pois.density"] > 0
     if city.has("POSTS"):
-        posts = read_posts(city)
-        unit = nearest_unit(units, posts.xy, REACH, progress.part(0.3, 0.35))
-        city.require_overlap("POSTS", unit >= 0)
-        words["posts"] = [count_words(unit, posts.text, "post")]
+        unit = post_units(city)
+        words["posts"] = [count_words(unit, read_posts(city).text, "post")]
         seen[unit[unit >= 0]] = True
     if city.has("IMAGERY"):
         measures |= _imagery(city)

@@ -23,9 +23,9 @@ State = dict[str, Any]
 class Method(ABC):
     """A method sees every unit's features, and the labels that it is allowed to see.
 
-    The runner calls `prepare` once; then `fit` and `predict_proba` for each fold, with that fold's
-    labels hidden; then both with all labels; then `columns`, `sections` and `state`. A saved model
-    gets `restore`, then `predict_proba` and `columns` on other units.
+    The runner calls `prepare` once; then `fit` and `predict_held_out` for each fold, with that
+    fold's labels hidden; then `fit` with all labels, `predict_proba`, `columns`, `state` and
+    `sections`. A saved model gets `restore`, then `predict_proba` and `columns` on other units.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -46,6 +46,10 @@ class Method(ABC):
     @abstractmethod
     def predict_proba(self, features: Features) -> np.ndarray:
         """(unit, class) rows that sum to 1, or are all NaN for a unit without evidence."""
+
+    def predict_held_out(self, features: Features, rows: np.ndarray) -> np.ndarray:
+        """As `predict_proba`, but only the units in the mask `rows` need be right."""
+        return self.predict_proba(features)
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """Each unit's class, as a code."""

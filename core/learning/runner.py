@@ -37,7 +37,7 @@ def run(
     if folds is not None:
         out_of_fold = cross_validate(method, features, labels, folds, progress.part(0.2, 0.8))
     method.fit(features, labels, progress.part(0.8, 0.9))
-    classes, fitted = _predict(method, features)
+    classes, fitted = _decided(method, method.predict_proba(features))
     columns = method.columns(features)
     if save:
         descriptors = method.descriptors(features)
@@ -65,7 +65,7 @@ def cross_validate(
         step = progress.part(done / len(masks), (done + 1) / len(masks))
         step.update(0)
         method.fit(features, labels.hidden(rows), step.quiet())
-        parts.append(_predict(method, features)[1])
+        parts.append(_decided(method, method.predict_held_out(features, rows))[1])
     codes = np.full(len(folds), UNKNOWN)
     probabilities = np.full(parts[0].probabilities.shape, np.nan)
     for rows, part in zip(masks, parts, strict=True):
@@ -80,7 +80,7 @@ def apply(method_name: str, path: str, settings: Settings, features: Features) -
     method.classes = model.classes
     with SavedModel.blamed_for_errors(Path(path)):
         method.restore(model.state)
-    classes, prediction = _predict(method, features)
+    classes, prediction = _decided(method, method.predict_proba(features))
     columns = method.columns(features)
     descriptors = method.descriptors(features)
     if model.familiar is not None and descriptors is not None:
@@ -91,7 +91,6 @@ def apply(method_name: str, path: str, settings: Settings, features: Features) -
     return Outcome(classes, prediction, None, columns)
 
 
-def _predict(method: Method, features: Features) -> tuple[list[str], Prediction]:
-    probabilities = method.predict_proba(features)
+def _decided(method: Method, probabilities: np.ndarray) -> tuple[list[str], Prediction]:
     prediction = Prediction(method.decide(probabilities), probabilities)
     return grouped_prediction(method.classes, prediction, method.settings.get("CLASS_GROUPS"))

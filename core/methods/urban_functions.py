@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
@@ -67,6 +69,17 @@ class UrbanFunctions(Method):
             features["seen"][:, None], [probabilities, shares], np.nan
         )
         return self._probabilities
+
+    def predict_held_out(self, features: Features, rows: np.ndarray) -> np.ndarray:
+        probabilities, rows = (
+            np.full((len(rows), len(self.classes)), np.nan),
+            rows & features["seen"],
+        )
+        if self.learner is not None and rows.any():
+            matrix, words = self.inputs(features)
+            part = replace(matrix, values=matrix.values[rows])
+            probabilities[rows] = self.learner.predict(part, [table[rows] for table in words])[0]
+        return probabilities
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         if self.learner is not None:

@@ -33,7 +33,8 @@ class Worker(contextlib.AbstractContextManager):
         self._log = scratch / "worker.log"
         self._requests: queue.Queue[bytes | None] = queue.Queue()
         self._replies: queue.Queue[Any] = queue.Queue()
-        self._unwanted_results = 0
+        # Calls without a reply yet, and how many of the oldest of them nobody waits for.
+        self._pending = self._unwanted = 0
         script = [Path(__file__).with_name("main.py"), language()]
         with self._log.open("wb") as log:
             streams = {"stdin": commands.PIPE, "stdout": commands.PIPE, "stderr": log}
@@ -57,29 +58,36 @@ class Worker(contextlib.AbstractContextManager):
     def call(
         self, function: str, /, *arguments: Any, progress: Progress | None = None, **keywords: Any
     ) -> Any:
+        self._unwanted = self._pending
         self.submit(function, *arguments, **keywords)
         return self.result(progress)
 
     def submit(self, function: str, /, *arguments: Any, **keywords: Any) -> None:
         """Start a call and return at once. `result` gives the results in the order submitted."""
+        self._pending += 1
         self._requests.put(framed([function, arguments, keywords]))
 
     def result(self, progress: Progress | None = None) -> Any:
-        while self._unwanted_results:
-            self._unwanted_results -= 1
-            self._next_result(self._progress)
-        return self._next_result(progress or self._progress)
+        while self._unwanted:
+            self._unwanted -= 1
+            self._next_answer(self._progress)
+        kind, value = self._next_answer(progress or self._progress)
+        if kind == "crash":
+            raise UfaError(tr("The worker process failed. {error}", error=value))
+        if kind == "error":
+            raise UfaError(value)
+        return value
 
     def require(self, modules: Sequence[str]) -> None:
         """Stop with a message that names whichever of `modules` the worker lacks."""
         self.call("ufa.core.worker.server:require", modules)
 
     def preload(self, name: str) -> None:
-        """Import something slow while QGIS reads the inputs. No other call may be pending."""
+        """Import something slow while QGIS reads the inputs."""
         self.submit("ufa.core.worker.server:preload", name)
-        self._unwanted_results += 1
+        self._unwanted = self._pending
 
-    def _next_result(self, progress: Progress) -> Any:
+    def _next_answer(self, progress: Progress) -> tuple[str, Any]:
         while True:
             progress.check()
             try:
@@ -87,19 +95,18 @@ class Worker(contextlib.AbstractContextManager):
             except queue.Empty:
                 continue
             match reply:
-                case ["result", value]:
-                    return value
                 case ["progress", fraction]:
                     progress.update(fraction)
                 case ["info", text]:
                     progress.info(text)
                 case ["warning", text]:
                     progress.warn(text)
-                case ["error", text]:
-                    raise UfaError(text)
-                case ["crash", text]:
-                    raise UfaError(tr("The worker process failed. {error}", error=text))
+                case [kind, value]:
+                    self._pending -= 1
+                    return kind, value
                 case _:
+                    # Whoever asks next must find the worker dead too.
+                    self._replies.put(None)
                     raise UfaError(self._last_words())
 
     def _last_words(self) -> str:
