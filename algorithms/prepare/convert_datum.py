@@ -25,8 +25,9 @@ class ConvertDatum(Algorithm):
         "and DiDi to GCJ-02, and Baidu further, to BD-09. Such a layer lies beside OpenStreetMap, "
         "GPS tracks and imagery until it is converted to WGS 84.\n\n"
         "Every vertex is moved; attributes and the CRS are kept. Converting back returns to within "
-        "a millimetre. Places outside mainland China do not move, and neither do Hong Kong, Macao "
-        "and Taiwan. For a table with no geometry, use Import Points."
+        "a millimetre, except beside the border. Places outside mainland China do not move, and "
+        "neither do Hong Kong, Macao and Taiwan. For a table with no geometry, use "
+        "Import Points."
     )
     keywords = tr("China, GCJ-02, BD-09, WGS 84, Mars, Amap, Gaode, Baidu, offset, datum")
 

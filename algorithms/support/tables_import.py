@@ -57,12 +57,12 @@ def layer_of(crs: str, places: list[np.ndarray], columns: Mapping[str, object]) 
 
 def trip_style(count: int) -> styles.Style:
     """The more lines, the fainter each, so that the main flows show."""
-    opacity = int(np.clip(2500 / np.sqrt(count + 1), 6, 255))
+    opacity = int(np.clip(1500 / np.sqrt(count + 1), 4, 255))
     return styles.plain(f"#{opacity:02x}1f5fa8", size=0.15)
 
 
 def event_style() -> styles.Style:
-    return styles.by_value("event", {PICKUP: "#1b7837", DROPOFF: "#c2410c"})
+    return styles.by_value("event", {PICKUP: "#2166ac", DROPOFF: "#e08214"})
 
 
 def _crs(job: Job) -> str:

@@ -99,7 +99,7 @@ def _find_column(table: Table, taken: set[str]) -> str:
         elif names.matches(names.OTHER_STATUS, name) and not names.matches(names.EMPTY, name):
             ranks[name] = 1 if is_flag else 0
         elif names.matches(names.OCCUPIED, name) or names.matches(names.EMPTY, name):
-            ranks[name] = 3.5 if is_flag else 3
+            ranks[name] = 3.5 if is_flag else 3 if len(shares) > 1 else 2.2
         elif names.matches(names.STATUS, name):
             ranks[name] = 2.5 if len(shares) > 1 else 2
         elif is_flag:
