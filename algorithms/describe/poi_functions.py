@@ -44,13 +44,7 @@ class PoiFunctions(Algorithm):
                     tr("A park or a factory then counts for many shops, and a bus stop for none."),
                     False,
                 ),
-                p.number(
-                    "CATCHMENT",
-                    tr("Reach of points (m)"),
-                    tr("A point outside every unit belongs to the nearest within this distance."),
-                    20,
-                    maximum=500,
-                ),
+                shared.reach(),
             ),
             *shared.prefix(),
             shared.units_output(tr("POI functions")),
@@ -66,7 +60,7 @@ class PoiFunctions(Algorithm):
         from ufa.algorithms.support.unit_layer import UnitLayer
         from ufa.core.pois.mix import MIX_BREAKS
         from ufa.core.pois.report import level_table, unmapped_section
-        from ufa.core.report.blocks import Section
+        from ufa.core.report.blocks import Block, Section
         from ufa.core.report.maps import class_map, level_map
         from ufa.core.report.sections import class_table
 
@@ -86,11 +80,11 @@ class PoiFunctions(Algorithm):
         )
         layer.write(summary, styles.by_level(layer.prefix + "fie", MIX_BREAKS), output="MIX_OUTPUT")
         if job.outputs.wanted("REPORT"):
-            functions = [
+            functions: list[Block] = [
                 class_map(units.shapes, codes, classes),
                 class_table(codes, classes, units.area),
             ]
-            mixes = [
+            mixes: list[Block] = [
                 level_map(units.shapes, mix.fie, MIX_BREAKS),
                 level_table({tr("FIE"): mix.fie}),
             ]

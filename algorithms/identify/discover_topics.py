@@ -8,7 +8,6 @@ from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support import poi_parameters
 from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.identify import IdentifyAlgorithm
-from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -103,7 +102,7 @@ class DiscoverTopics(IdentifyAlgorithm):
                     tr("Passes"),
                     tr(
                         "A few keep each topic a whole day's rhythm. Run to convergence, with 100 "
-                        "or more, topics narrow to single peaks."
+                        "or more, topics narrow to parts of the day."
                     ),
                     4,
                     1,
@@ -134,8 +133,6 @@ class DiscoverTopics(IdentifyAlgorithm):
     def features(self, city: City, settings: Settings) -> Features:
         from ufa.algorithms.support.pois import poi_mix
 
-        if not settings["GROUPS"]:
-            raise UfaError(tr("Choose at least one of GROUPS."))
         features: Features = {"trips": city.trip_cube(settings["CATCHMENT"])}
         if city.has("POIS"):
             mix = poi_mix(city, settings["SCHEME"])

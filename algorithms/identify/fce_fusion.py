@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.identify import IdentifyAlgorithm
-from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -74,9 +73,8 @@ class FceFusion(IdentifyAlgorithm):
                     "WEIGHTS",
                     tr("Weights"),
                     tr(
-                        "A number for each chosen feature, in the order outflow, inflow, net flow, "
-                        "net flow ratio, presence: 0.1, 0.3, 0.4, 0.2. Empty: learned from the "
-                        "labels."
+                        "A number for each chosen feature in turn, and then one for any presence "
+                        "points: 0.1, 0.3, 0.4, 0.2. Empty: learned from the labels."
                     ),
                 ),
                 p.number(
@@ -125,8 +123,6 @@ class FceFusion(IdentifyAlgorithm):
     def features(self, city: City, settings: Settings) -> Features:
         from ufa.core.methods.fce_series import PRESENCE, slots_per_day
 
-        if not settings["DAY_TYPES"]:
-            raise UfaError(tr("Choose at least one of DAY_TYPES."))
         counting = settings["CATCHMENT"], slots_per_day(settings["INTERVAL"])
         features = {"trips": city.trip_cube(*counting)}
         if city.has("PRESENCE"):

@@ -148,6 +148,9 @@ def _plain_value(parameter: Parameter, values: dict, context: QgsProcessingConte
             return Values.parameterAsEnumString(*arguments)
         case "field" if parameter.allowMultiple():
             return Values.parameterAsStrings(*arguments)
+        case "string" if isinstance(items := values.get(parameter.name()), list | tuple):
+            # QGIS would read a script's list as no text at all.
+            return ", ".join(map(str, items))
         case "datetime":
             return Values.parameterAsDate(*arguments).toPyDate()
         case "crs":

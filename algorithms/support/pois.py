@@ -59,7 +59,7 @@ def poi_units(city: City, reach: float = REACH) -> np.ndarray:
         progress = city.job.progress
         unit = nearest_unit(city.units, read_pois(city).xy, reach, progress.part(0.3, 0.35))
         city.require_overlap("POIS", unit >= 0)
-        progress.dropped((unit < 0).sum(), tr("POIs that are not in or beside any unit"))
+        progress.dropped(int((unit < 0).sum()), tr("POIs that are not in or beside any unit"))
         return unit
 
     return city.once(("POI units", reach), assign)

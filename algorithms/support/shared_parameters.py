@@ -69,6 +69,16 @@ def catchment() -> list[Parameter]:
     )
 
 
+def reach() -> Parameter:
+    return p.number(
+        "CATCHMENT",
+        tr("Reach of points (m)"),
+        tr("A point outside every unit belongs to the nearest within this distance."),
+        20,
+        maximum=500,
+    )
+
+
 def calendar() -> list[Parameter]:
     """What tells rest days from workdays."""
     return p.advanced(

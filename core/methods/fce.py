@@ -57,7 +57,7 @@ class FceFusion(Method):
             raise UfaError(
                 tr(
                     "No feature varies over the day in any unit. Check that the data covers "
-                    "several hours of the days in DAY_TYPES, and that FEATURES is filled."
+                    "several hours of the days in DAY_TYPES."
                 )
             )
         for name in (name for name in series if name not in self.names):
@@ -88,9 +88,10 @@ class FceFusion(Method):
         self._means = self._class_centres(self._series, labels)
         self.clusters = self._named(self._means, self.fuzzifier, self.anchoring)
         matrix = self._matrix(self._series, self.clusters, self.fuzzifier)
-        self.weights = self._given
-        if self.weights is None:
+        if self._given is None:
             self.weights = fce.best_weights(matrix[:, rows], examples.codes) + LAST_RESORT
+        else:
+            self.weights = self._given
         for row, each in enumerate([*matrix, fce.evaluate(self.weights, matrix)]):
             self._unseen[row, ~labels.known] = most_likely(each[~labels.known])
 
@@ -149,24 +150,23 @@ class FceFusion(Method):
         if chosen is None and self.settings["MATCHING"] == "nearest":
             chosen = 0.0
         options = list(itertools.product(self._found, ANCHORINGS if chosen is None else [chosen]))
+        means = self._class_centres(series, labels)
+        contrast = [_contrast(self._matrix(series, self._named(means, *o), o[0])) for o in options]
+        least = min(LEAST_CONTRAST, max(contrast))
+        options = [o for o, value in zip(options, contrast, strict=True) if value >= least]
         if len(options) == 1:
             return options[0]
         weights = np.ones(len(series)) if self._given is None else self._given
         codes = np.full((len(options), len(labels.codes)), UNKNOWN)
-        largest = np.zeros(codes.shape)
         for training, rows in progress.over(list(inner_splits(labels, INNER_FOLDS, self.seed))):
             means = self._class_centres(series, training)
             held_out = [values[rows] for values in series]
             for option, (fuzzifier, anchoring) in enumerate(options):
                 progress.check()
                 matrix = self._matrix(held_out, self._named(means, fuzzifier, anchoring), fuzzifier)
-                fused = fce.evaluate(weights, matrix)
-                codes[option, rows], largest[option, rows] = most_likely(fused), fused.max(axis=1)
-        count = len(self.classes)
-        contrast = (np.nan_to_num(largest, nan=1).mean(axis=1) * count - 1) / (count - 1)
-        kappa = np.array([Scores.of(labels.codes, each, count).kappa for each in codes])
-        clear = contrast >= min(LEAST_CONTRAST, contrast.max())
-        return options[int(np.where(clear, kappa, -np.inf).argmax())]
+                codes[option, rows] = most_likely(fce.evaluate(weights, matrix))
+        kappas = [Scores.of(labels.codes, each, len(self.classes)).kappa for each in codes]
+        return options[int(np.argmax(kappas))]
 
     def _class_centres(self, series: list[np.ndarray], labels: Labels) -> list[np.ndarray]:
         return [fce.class_centres(values, labels.codes, len(self.classes)) for values in series]
@@ -195,3 +195,9 @@ class FceFusion(Method):
         if len(rows) <= MOST_EXAMPLES:
             return rows
         return np.random.default_rng(self.seed).choice(rows, MOST_EXAMPLES, replace=False)
+
+
+def _contrast(matrix: np.ndarray) -> float:
+    """Of the vaguest feature, since the weights may yet fall on that one."""
+    largest = np.ma.masked_invalid(matrix.max(axis=2)).mean(axis=1).filled(1).min()
+    return float((largest * matrix.shape[2] - 1) / (matrix.shape[2] - 1))

@@ -40,15 +40,12 @@ def slots_per_day(interval: int) -> int:
 
 def flow_series(features: Features, settings: Settings) -> dict[str, np.ndarray]:
     """(unit, slot) by feature, with the day types end to end. NaN at slots never covered."""
-    series = {}
-    if "trips" in features:
-        means = _mean_days(features["trips"], settings)
-        out, into = means[:, PICKUP], means[:, DROPOFF]
-        both = into + out
-        net = np.where(np.abs(into - out) <= FLAT * both, 0, into - out)
-        flows = (out, into, net, net / np.where(both == 0, 1, both))
-        chosen = settings["FEATURES"]
-        series = {name: flow for name, flow in zip(FLOWS, flows, strict=True) if name in chosen}
+    means = _mean_days(features["trips"], settings)
+    out, into = means[:, PICKUP], means[:, DROPOFF]
+    both = into + out
+    net = np.where(np.abs(into - out) <= FLAT * both, 0, into - out)
+    flows = (out, into, net, net / np.where(both == 0, 1, both))
+    series = {name: flows[FLOWS.index(name)] for name in settings["FEATURES"]}
     if PRESENCE in features:
         series[PRESENCE] = _mean_days(features[PRESENCE], settings)[:, 0]
     return series

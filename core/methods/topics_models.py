@@ -56,7 +56,7 @@ def learn_topics(
 ) -> np.ndarray:
     """(topic, word) Dirichlet parameters. There are fewer topics if the documents are too alike."""
     lengths = documents.sum(axis=1)
-    # Topics that start as whole daily rhythms stay readable. Random ones split into single peaks.
+    # Topics that start as whole daily rhythms are readable after a few passes.
     start = k_means(np.sqrt(documents / lengths[:, None]), count, seed, lengths)[1]
     model = DenseLda(
         id2word={word: str(word) for word in range(documents.shape[1])},

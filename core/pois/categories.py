@@ -89,7 +89,8 @@ def categorise(
     codes = np.array([position.get(e.name, UNKNOWN) if e else UNKNOWN for e in entries], int)
     land = np.array([e.weight if e and e.name else 0 for e in entries], float)
     tables: Counter[str] = Counter()
-    unmapped, classless = {}, {}
+    unmapped: dict[str, int] = {}
+    classless: dict[str, int] = {}
     for row in sorted(range(len(texts)), key=lambda row: (-uses[row], texts[row])):
         entry = entries[row]
         if entry and entry.name:

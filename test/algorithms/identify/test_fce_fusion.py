@@ -39,7 +39,7 @@ def test_given_weights_make_the_weighted_mean_of_the_features():
     out, into = (
         memberships(fuse(FEATURES=[name], **fixed)["OUTPUT"]) for name in ("outflow", "inflow")
     )
-    fused = fuse(FEATURES=["outflow", "inflow"], WEIGHTS="1, 3", **fixed)["OUTPUT"]
+    fused = fuse(FEATURES=["inflow", "outflow"], WEIGHTS=[3, 1], **fixed)["OUTPUT"]
     assert not np.allclose(out[:12], into[:12], atol=1e-4)
     assert memberships(fused) == pytest.approx(0.25 * out + 0.75 * into, nan_ok=True)
 

@@ -3,8 +3,11 @@ import pytest
 
 from ufa.core.activity.cube import Cube
 from ufa.core.errors import UfaError
+from ufa.core.learning import runner
+from ufa.core.learning.labels import Labels
 from ufa.core.methods import fce_evaluation as fce
 from ufa.core.methods.fce_series import FLOWS, flow_series, given_weights, z_scores
+from ufa.core.progress import Progress
 
 
 def test_the_four_flows_by_hand():
@@ -49,6 +52,24 @@ def test_no_weights_in_tenths_make_fewer_errors(seed):
     best = fce.best_weights(matrix, codes)
     assert best.sum() == pytest.approx(1)
     assert errors(best) == min(errors([w / 10, 1 - w / 10]) for w in range(11))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_memberships_do_not_collapse_where_units_have_a_trip_or_two(seed):
+    generator = np.random.default_rng(seed)
+    cube = Cube(generator.poisson(0.012, (600, 2, 2, 24)).astype(float), np.full((2, 24), 3))
+    labels = Labels(list("abcde"), generator.integers(5, size=600), generator.random((600, 2)))
+    settings = dict.fromkeys(["WEIGHTS", "FUZZIFIER", "ANCHORING"]) | {
+        "FEATURES": FLOWS,
+        "DAY_TYPES": ["workdays", "rest_days"],
+        "MATCHING": "one_to_one",
+        "SMOOTHING": 1,
+        "SEED": seed,
+    }
+    method = "ufa.core.methods.fce:FceFusion"
+    fitted = runner.run(method, settings, {"trips": cube}, labels, None, Progress()).fitted
+    assert (np.isnan(fitted.confidence) == ~cube.totals.any(axis=1)).all()
+    assert np.nanmean(fitted.confidence) > 0.3
 
 
 def test_clustering_leaves_the_global_generator_alone():
