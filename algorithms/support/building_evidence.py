@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from ufa.algorithms.support.buildings import read_buildings
 from ufa.algorithms.support.city import City
 from ufa.algorithms.support.evidence import gather_evidence
@@ -49,7 +51,7 @@ def building_evidence(city: City, settings: Settings) -> Features:
         cell = radius / gathering.CELLS_PER_RADIUS
         presence = gathering.gathered(events, city.calendar, buildings, radius, cell)
         city.require_overlap("PRESENCE", len(presence.places))
-        if presence.days.any(axis=0).sum() < FEWEST_HOURS:
+        if len(np.unique(presence.time_bin % 24)) < FEWEST_HOURS:
             raise UfaError(
                 tr(
                     "{input} covers fewer than {hours} hours of the day, so it gives no daily "

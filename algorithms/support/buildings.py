@@ -90,6 +90,8 @@ def _fields(job: Job, source: str) -> tuple[str | None, str | None]:
 
 def _are_the_units(city: City) -> bool:
     job = city.job
+    if city.layer.made:
+        return False
     if city.layer.name == BUILDINGS or not job.given(BUILDINGS):
         return True
     units, buildings = job.values.get(city.layer.name), job.values[BUILDINGS]

@@ -23,10 +23,13 @@ def home_units(units: Units, footprints: np.ndarray, progress: Progress) -> np.n
     for start in progress.over(range(0, len(footprints), BUILDINGS_PER_STEP)):
         shapes = footprints[start : start + BUILDINGS_PER_STEP]
         building, unit = tree.query(shapes)
-        meets = shapely.intersects(units.shapes[unit], shapes[building])
-        building, unit = building[meets], unit[meets]
-        overlap = shapely.area(shapes[building])
-        crossing = ~shapely.contains_properly(units.shapes[unit], shapes[building])
+        inside = shapely.contains_properly(units.shapes[unit], shapes[building])
+        overlap = np.where(inside, shapely.area(shapes)[building], 0)
+        # Most buildings lie wholly in one unit, and need no further test.
+        crossing = np.flatnonzero(~np.isin(building, building[inside]))
+        crossing = crossing[
+            shapely.intersects(units.shapes[unit[crossing]], shapes[building[crossing]])
+        ]
         pieces = shapely.intersection(units.shapes[unit[crossing]], shapes[building[crossing]])
         overlap[crossing] = shapely.area(pieces)
         # Rounded, so that a tie goes the same way in any CRS.

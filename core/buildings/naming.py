@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ufa.core.activity.cube import REST_DAY, WORKDAY, Cube
+from ufa.core.buildings.refined_view import poi_shares
 from ufa.core.buildings.rhythm import commuting
-from ufa.core.buildings.views import View, poi_shares
+from ufa.core.buildings.views import View
 from ufa.core.i18n import tr
 from ufa.core.palette import legend_name
 from ufa.core.pois.categories import SCHEMES
@@ -21,6 +22,9 @@ TELLING_SHARE, SMALL_SHARE, TIMES_USUAL = 0.3, 0.1, 2
 # Log odds, against all buildings. A smaller lean is no rhythm of its own.
 TELLING_LEAN = 0.1
 TELLING_REST_DAY_LEAN = 0.4
+# Over the root of the number of events, this is about two standard errors of a lean.
+CHANCE_LEAN = 6
+FEWEST_EVENTS = 10
 # Metres.
 MID_RISE, HIGH_RISE = 12, 27
 WORKING_HOURS = slice(9, 17)
@@ -40,7 +44,8 @@ def cluster_names(view: View, cluster: np.ndarray, count: int) -> tuple[list[str
     """A distinct name for each cluster, and what each name rests on."""
     uses, bases = ["residential"] * count, [tr("few POIs")] * count
     if cube := view.trip_cube or view.vitality:
-        uses, bases = _by_rhythm(cube, cluster, count), [tr("daily rhythm")] * count
+        events = np.array([view.distinct_events(cluster == each) for each in range(count)])
+        uses, bases = _by_rhythm(cube, cluster, events), [tr("daily rhythm")] * count
     if view.pois is not None:
         shares = poi_shares(view.pois)
         usual = shares[cluster >= 0].mean(axis=0)
@@ -64,7 +69,10 @@ def renamed(names: list[str], table: Sequence[Sequence[str]] | None, log: Progre
     return result
 
 
-def _by_rhythm(cube: Cube, cluster: np.ndarray, count: int) -> list[str]:
+def _by_rhythm(cube: Cube, cluster: np.ndarray, events: np.ndarray) -> list[str]:
+    """`events` is how many distinct ones each cluster has."""
+    count = len(events)
+    chance = np.where(events < FEWEST_EVENTS, np.inf, CHANCE_LEAN / np.sqrt(events + 1))
     # The last row is the mean of all buildings.
     means = [*cluster_means(cube.counts, cluster, count), cube.counts[cluster >= 0].mean(axis=0)]
     counts = np.stack(means)
@@ -75,12 +83,13 @@ def _by_rhythm(cube: Cube, cluster: np.ndarray, count: int) -> list[str]:
         at_work = counts[:, 0, WORKDAY, WORKING_HOURS].sum(axis=1)
         work = _lean(at_work, by_day_type[:, WORKDAY] - at_work)
     rest = _lean(by_day_type[:, REST_DAY], by_day_type[:, WORKDAY])
-    tests = [
-        (rest > TELLING_REST_DAY_LEAN) & (rest > -work),
-        work > TELLING_LEAN,
-        work < -TELLING_LEAN,
-    ]
-    return np.select(tests, [tr("leisure"), tr("workplace"), "residential"], tr("mixed")).tolist()
+    tests = {
+        tr("leisure"): rest > np.maximum(np.maximum(TELLING_REST_DAY_LEAN, chance), -work),
+        tr("workplace"): work > np.maximum(TELLING_LEAN, chance),
+        "residential": -work > np.maximum(TELLING_LEAN, chance),
+        tr("mixed"): chance < 2 * TELLING_LEAN,
+    }
+    return np.select(list(tests.values()), list(tests), tr("unclear use")).tolist()
 
 
 def _lean(these: np.ndarray, those: np.ndarray) -> np.ndarray:

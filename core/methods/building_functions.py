@@ -11,7 +11,8 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from ufa.core.buildings.clustering import Clusterer, Run, best_count, run_all, vote_shares
 from ufa.core.buildings.naming import cluster_names, renamed
-from ufa.core.buildings.views import VIEWS, View
+from ufa.core.buildings.refined_view import RefinedView
+from ufa.core.buildings.views import PaperView, View, WarpingView
 from ufa.core.columns import Column, whole_numbers
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -21,6 +22,7 @@ from ufa.core.methods import building_report as report
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Section
 
+VIEWS: dict[str, type[View]] = {"refined": RefinedView, "paper": PaperView, "dtw": WarpingView}
 COUNTS_TRIED = range(4, 11)
 STORED = ("mean", "factor", "examples", "votes", "meaning")
 

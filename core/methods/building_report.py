@@ -50,9 +50,9 @@ def cluster_section(view: View, cluster: np.ndarray, names: list[str], bases: li
             series.update(zip(lines, percentages.swapaxes(0, 1), strict=True))
     if series:
         blocks.append(Text(tr("Each hour's share of the cluster's mean day, in per cent.")))
-        scale = [0.0, float(np.nan_to_num(list(series.values())).max()) or 1.0]
         for n, name in enumerate(names):
             curves = {line: values[n] for line, values in series.items()}
+            scale = [0.0, float(np.nan_to_num(list(curves.values())).max()) or 1.0]
             blocks.append(
                 Curves(f"{n + 1}: {name}", np.arange(24), curves, tr("Hour"), y_range=scale)
             )
@@ -105,4 +105,4 @@ def _changes(title: str, runs: dict[str, Run]) -> Curves:
         name: 100 * np.pad(run.changes, (0, rounds - len(run.changes)), constant_values=np.nan)
         for name, run in runs.items()
     }
-    return Curves(title, np.arange(rounds) + 1, lines, tr("Round"))
+    return Curves(title, np.arange(rounds) + 1, lines, tr("Round"), y_range=[0, 100])

@@ -116,6 +116,12 @@ def test_rhythm_names_a_tiny_case_and_no_evidence_gives_no_class(village, method
     assert "66.7%" in report.read_text(encoding="utf-8")
 
 
+def test_a_few_trips_name_no_function(village):
+    village["TRIPS"] = trip_layer([((15, -5), "2024-07-09T08:00", (2015, -5), "2024-07-09T08:20")])
+    names = column(run("buildingfunctions", **village)["OUTPUT"], "ufa_class")
+    assert all(name.startswith("unclear use") for name in names[:4])
+
+
 def test_missing_evidence_is_named(village):
     with pytest.raises(QgsProcessingException, match=r"at least one of.*TRIPS.*PRESENCE.*POIS"):
         run("buildingfunctions", BUILDINGS=village["BUILDINGS"])
