@@ -1,4 +1,4 @@
-"""The ready Modeler workflows, one for each paper. `scripts/make_workflows.py` writes their files."""
+"""The ready Modeler workflows, one for each paper. `scripts/make_workflows.py` writes them."""
 
 from __future__ import annotations
 

@@ -10,7 +10,16 @@ from pathlib import Path
 
 from ufa.scripts.headless import start_qgis
 
-SUBJECTS = ("trips", "blocks", "detection", "topics", "buildings", "accuracy", "algorithms")
+SUBJECTS = (
+    "trips",
+    "blocks",
+    "detection",
+    "topics",
+    "buildings",
+    "accuracy",
+    "suggestions",
+    "algorithms",
+)
 DATA = Path(os.environ.get("UFA_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
 

@@ -29,7 +29,7 @@ def timed(job: str, tool: str, work: Callable[[], object], remark: str = "") -> 
 def timed_command(
     job: str, tool: str, command: Sequence[object], environment: Mapping[str, str] | None = None
 ) -> tuple[Measurement, str]:
-    """Time a command, start-up included, with the peak memory of its largest process; its output."""
+    """A command's time from start to exit, the peak of its largest process, and its output."""
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = subprocess.Popen(

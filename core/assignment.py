@@ -50,6 +50,7 @@ def _within_bounds(
     x, y = xy[:, 0], xy[:, 1]
     near = np.flatnonzero((x >= origin[0]) & (x <= end[0]) & (y >= origin[1]) & (y <= end[1]))
     position = (y[near] - origin[1]) // height * width + (x[near] - origin[0])
+    progress.check()
     order = np.argsort(position)
     near, position = near[order], position[order]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import SupportsInt, TypeVar
 
 from ufa.core.errors import CancelledError
 from ufa.core.i18n import tr
@@ -54,9 +54,9 @@ class Progress:
         self.notes.append(text)
         self.log(text, True)
 
-    def dropped(self, count: int, reason: str) -> None:
+    def dropped(self, count: SupportsInt, reason: str) -> None:
         """Count rows that were left out. `reason` says of what and why: "trips with no time"."""
-        if count:
+        if int(count):
             self.info(tr("Dropped {count:,} {reason}.", count=int(count), reason=reason))
 
     def _on_bar(self, fraction: float) -> float:

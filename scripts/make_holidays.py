@@ -16,7 +16,7 @@ YEARS = range(2000, 2041)
 
 
 def exceptions(country: str) -> dict[str, list[int]]:
-    """The days that depart from a Monday-to-Friday week, as steps from the day before in the list."""
+    """The days that depart from a Monday-to-Friday week, each as days since the one before."""
     calendar = holidays.country_holidays(country, years=YEARS)
     first, epoch = datetime.date(YEARS.start, 1, 1), datetime.date(1970, 1, 1)
     days = (datetime.date(YEARS.stop, 1, 1) - first).days

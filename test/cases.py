@@ -2,6 +2,8 @@
 
 from qgis.core import QgsApplication
 
+from ufa.test.helpers import run
+
 UNITS = {"UNITS": "OUTPUT"}
 LABELS = {"LABEL_FIELD": "label", "FOLDS": 2}
 TRIPS = {**UNITS, "TRIPS": "TRIPS"}
@@ -58,3 +60,12 @@ def all_outputs(name, folder, vector_format="gpkg"):
 def parameters(name, files):
     inputs, settings = CASES[name]
     return {**{parameter: files[output] for parameter, output in inputs.items()}, **settings}
+
+
+def city_files(size, folder):
+    """Every file that the table names."""
+    made = run("createsamplecity", SIZE=size, **all_outputs("createsamplecity", folder))
+    model = folder / "model.ufamodel"
+    run("clusterhds", **parameters("clusterhds", made), MODEL_OUTPUT=model)
+    few = f"{made['BUILDINGS']}|subset=fid % 100 = 1 AND fid < 700"
+    return {**made, "MODEL": str(model), "FEW_BUILDINGS": few}

@@ -27,12 +27,7 @@ WITH_TWO_INPUTS = [name for name, (inputs, _) in CASES.items() if len(inputs) > 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("输入 'small' city")
-    made = run("createsamplecity", SIZE=30, **cases.all_outputs("createsamplecity", folder))
-    model = folder / "model.ufamodel"
-    run("clusterhds", **cases.parameters("clusterhds", made), MODEL_OUTPUT=model)
-    few = f"{made['BUILDINGS']}|subset=fid % 100 = 1 AND fid < 700"
-    return {**made, "MODEL": str(model), "FEW_BUILDINGS": few}
+    return cases.city_files(30, tmp_path_factory.mktemp("输入 'small' city"))
 
 
 def spoiled(name, files, spoil):

@@ -93,7 +93,7 @@ class AssessAccuracy(Algorithm):
         how = Text(tr("The scores are of the field “{field}”.", field=field))
         if field.lower() == fitted:
             caution = tr(
-                "“{field}” is the fitted class. If the method saw these labels, its scores flatter.",
+                "“{field}” is the fitted class. If the method saw these labels, it flatters.",
                 field=field,
             )
             how = Text(caution, warning=True)

@@ -84,7 +84,7 @@ class City:
         return self._cube("PRESENCE", catchment, slots)
 
     def placed(self, source: str, catchment: float) -> list[Pairs]:
-        """The events of TRIPS (starts, then ends) or PRESENCE, with the units that they count for."""
+        """The events of TRIPS (starts, then ends) or PRESENCE, and the units they count for."""
 
         def place() -> list[Pairs]:
             events, progress = self._events(source), self.job.progress.part(0.05, 0.3)

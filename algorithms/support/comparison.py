@@ -25,7 +25,7 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.comparison import AGREEMENT_BREAKS, Comparison
 from ufa.core.learning.outcome import Outcome
-from ufa.core.report.blocks import Bars, Section, Table, Text
+from ufa.core.report.blocks import Bars, Block, Section, Table, Text
 from ufa.core.report.maps import level_map
 
 
@@ -53,13 +53,13 @@ def compare_methods(job: Job) -> None:
     job.outputs.add_layer("SCORES", replace(scores, aliases=dict(zip(rows[0], names, strict=True))))
     if not job.outputs.wanted("REPORT"):
         return
-    ranking = [
+    ranking: list[Block] = [
         Table(names, [list(row.values()) for row in rows], tr("The bounds are a 95% interval.")),
         Text(task.how_scored),
         Bars(tr("Kappa"), {row["method"]: row["kappa"] for row in rows}),
         *map(Text, left_out),
     ]
-    agreement = [
+    agreement: list[Block] = [
         Text(tr("The share of the methods that give the commonest answer.")),
         level_map(layer.units.shapes, columns["agree"].values, AGREEMENT_BREAKS),
     ]

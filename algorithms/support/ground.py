@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -20,7 +21,7 @@ from ufa.algorithms.support.layer import Layer
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 
-Crs = QgsCoordinateReferenceSystem
+Crs: TypeAlias = QgsCoordinateReferenceSystem
 
 POINTS_PER_CALL = 500_000
 LINE_HEADER = struct.Struct("<BII")

@@ -86,7 +86,7 @@ def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:
         job.results.update(ACCURACY=scores.accuracy, KAPPA=scores.kappa)
         job.feedback.pushInfo(
             tr(
-                "Out of fold: overall accuracy {accuracy:.3f}, kappa {kappa:.3f}, macro F1 {f1:.3f}.",
+                "Out of fold: accuracy {accuracy:.3f}, kappa {kappa:.3f}, macro F1 {f1:.3f}.",
                 accuracy=scores.accuracy,
                 kappa=scores.kappa,
                 f1=scores.macro_f1,

@@ -31,9 +31,9 @@ def units_or_made(job: Job) -> UnitLayer:
         )
     if job["CELL_SIZE"]:
         name, grid = _grid(job, job["CELL_SIZE"])
-        return UnitLayer(job, name, grid)
+        return UnitLayer(job, name, grid, made=True)
     if job.given("ROADS"):
-        return UnitLayer(job, "ROADS", make_blocks(job, job.progress.part(0, 0.05)))
+        return UnitLayer(job, "ROADS", make_blocks(job, job.progress.part(0, 0.05)), made=True)
     raise UfaError(
         tr(
             "There is nothing to classify. Give {units}, {roads} or {size}.",
@@ -84,7 +84,8 @@ def _around_points(
         xy = np.vstack([trips.start_xy, trips.end_xy])
     else:
         xy = read_points(job, name, degrees, {})[0]
-    ground = Ground.at(*np.nanmedian(xy, axis=0), job)
+    longitude, latitude = np.nanmedian(xy, axis=0)
+    ground = Ground.at(longitude, latitude, job)
     low, high = np.nanquantile(ground.xy(xy, wgs84()), [STRAYS, 1 - STRAYS], axis=0)
     crs = open_source(job, name).sourceCrs()
     return ground, shapely.box(*(low - 1), *(high + 1)), crs if crs.isValid() else wgs84()

@@ -104,13 +104,13 @@ class Outputs:
 
     def style_layers(self, context: QgsProcessingContext) -> None:
         for destination in self._destinations.values():
-            styled_on_disk = destination.staged and destination.staged.suffix.lower() == ".gpkg"
-            if destination.layer is None or styled_on_disk:
+            if destination.layer is None:
                 continue
+            # Processing opens a GeoPackage without its stored style, so that is dressed too.
             layer = QgsProcessingUtils.mapLayerFromString(destination.uri, context)
             if isinstance(layer, QgsVectorLayer):
                 destination.decorate(layer)
-                if layer.providerType() == "ogr" and layer.storageType() == "GPKG":
+                if destination.uri.startswith("ogr:") and layer.storageType() == "GPKG":
                     # QGIS 3.44 deprecates the first name, and 3.40 lacks the second.
                     save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
                     save(layer.name(), "", True, "")

@@ -1,4 +1,4 @@
-"""Reading a source parameter into arrays, as the user sees it: selection, filter, edits and joins."""
+"""Reading a source into arrays, as the user sees it: selection, filter, edits and joins."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The parameters that several algorithms have in common. A source's first parameter is its layer."""
+"""The parameters that algorithms share. A source's first parameter is its layer."""
 
 from __future__ import annotations
 

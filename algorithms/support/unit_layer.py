@@ -47,8 +47,11 @@ def ground_polygons(job: Job, name: str, layer: Layer, ground: Ground) -> np.nda
 class UnitLayer:
     """Arrays in and out are in spatial order; the output is in the input's order again."""
 
-    def __init__(self, job: Job, name: str = "UNITS", layer: Layer | None = None) -> None:
-        self._job, self.name = job, name
+    def __init__(
+        self, job: Job, name: str = "UNITS", layer: Layer | None = None, *, made: bool = False
+    ) -> None:
+        """`layer` holds the features of the input `name`, or polygons `made` from that input."""
+        self._job, self.name, self.made = job, name, made
         self.layer = read_layer(job, name) if layer is None else layer
         self.ground = Ground.around(self.layer, job, name)
         shapes = ground_polygons(job, name, self.layer, self.ground)
@@ -63,7 +66,7 @@ class UnitLayer:
         return self.layer.table[field].take(self.order).to_pylist()
 
     def row_names(self) -> tuple[str, list]:
-        """How a report can point to units: the first field that tells them apart, and its values."""
+        """For reports: the first field that tells the units apart, and its values."""
         for name in self.layer.table.column_names:
             column = self.layer.table[name]
             is_id = pa.types.is_integer(column.type) or pa.types.is_string(column.type)

@@ -77,6 +77,7 @@ def count_cube(
 ) -> Cube:
     counts = np.zeros((units, len(kinds), 2, slots))
     for kind, (events, (event, unit)) in enumerate(zip(kinds, placed, strict=True)):
+        progress.check()
         cells = unit.astype(np.int64) * (2 * slots) + time_bins(events.time, calendar, slots)[event]
         flat = np.bincount(cells, events.weight[event], minlength=units * 2 * slots)
         counts[:, kind] = flat.reshape(units, 2, slots)

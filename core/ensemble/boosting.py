@@ -9,6 +9,23 @@ import numpy as np
 
 # From this many labelled units on, one larger model does as well as several small ones.
 MANY_ROWS = 8_000
+FOR_FEW = {
+    "num_iterations": 110,
+    "learning_rate": 0.09,
+    "num_leaves": 10,
+    "feature_fraction": 0.25,
+    "extra_trees": True,
+    "max_bin": 31,
+    "lambda_l2": 3.0,
+}
+FOR_MANY = {
+    "num_iterations": 170,
+    "learning_rate": 0.1,
+    "num_leaves": 31,
+    "feature_fraction": 0.12,
+    "max_bin": 63,
+    "lambda_l2": 20.0,
+}
 
 
 def fit_boosters(
@@ -16,18 +33,12 @@ def fit_boosters(
 ) -> tuple[list[lightgbm.Booster], np.ndarray]:
     """One model without each mask's rows, and its prediction for them; NaN for other rows."""
     many = len(values) >= MANY_ROWS
-    rounds = 170 if many else 110
     settings = {
+        **(FOR_MANY if many else FOR_FEW),
         "objective": "multiclass",
         "num_class": classes,
-        "learning_rate": 0.1 if many else 0.09,
-        "num_leaves": 31 if many else 10,
-        "min_data_in_leaf": int(np.clip(len(values) // 200, 3, 30)),
+        "min_data_in_leaf": int(np.clip(len(values) // 200, 3, 60)),
         "min_data_in_bin": 1,
-        "feature_fraction": 0.15 if many else 0.25,
-        "extra_trees": True,
-        "max_bin": 31,
-        "lambda_l2": 5.0 if many else 3.0,
         "deterministic": True,
         "force_col_wise": True,
         "verbose": -1,
@@ -39,7 +50,7 @@ def fit_boosters(
     boosters, unseen = [], np.full((len(values), classes), np.nan)
     for number, hidden in enumerate(held_out):
         part = rows.subset(np.flatnonzero(~hidden).tolist())
-        boosters.append(lightgbm.train({**settings, "seed": (seed + number) % 2**31}, part, rounds))
+        boosters.append(lightgbm.train({**settings, "seed": (seed + number) % 2**31}, part))
         unseen[hidden] = boosters[-1].predict(values[hidden])
     return boosters, unseen
 

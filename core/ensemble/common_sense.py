@@ -19,7 +19,7 @@ SOURCES = ("trips.", "pois.", "buildings.", "imagery.")
 # The land that a shop speaks for, in m². Where POIs are so many that a class would claim more than
 # its usual share of the city, each speaks for less.
 SHOP_LAND = 400.0
-SCENES = {
+SCENES: dict[str, list[float]] = {
     "house": [1, 0.15, 0, 0.3, 0],
     "commercial": [0.3, 1, 0.1, 0.4, 0],
     "factory": [0, 0.2, 1, 0.1, 0],

@@ -1,4 +1,4 @@
-"""The words of each unit's POIs and posts. They are hashed, so no model file holds anyone's text."""
+"""The words of each unit's POIs and posts. They are hashed, so no model holds anyone's text."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Words:
 
 
 def count_words(unit: np.ndarray, texts: np.ndarray, kind: str, *, whole: bool = False) -> Words:
-    """`unit` is each text's unit. Words of different `kind`s stay apart. A `whole` text is one too."""
+    """`unit` is each text's unit. Words of each `kind` stay apart. A `whole` text is a word too."""
     rows = np.flatnonzero(unit >= 0)
     number: dict[str, int] = {}
     which = np.array([number.setdefault(text, len(number)) for text in texts[rows]], dtype=int)

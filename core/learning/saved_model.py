@@ -1,4 +1,4 @@
-"""The saved model: a versioned zip of JSON and arrays, which outlives the libraries that made it."""
+"""The saved model: a versioned zip of JSON and arrays, which outlives library versions."""
 
 from __future__ import annotations
 

@@ -47,7 +47,8 @@ class UrbanFunctions(Method):
             if not any(name.startswith(common_sense.SOURCES) for name in features["measures"]):
                 raise UfaError(
                     tr(
-                        "Posts or presence points alone cannot name functions. Add labels or another source."
+                        "Posts or presence points alone cannot name functions. Add labels or "
+                        "another source."
                     )
                 )
             self.classes = list(common_sense.CLASSES)

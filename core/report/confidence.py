@@ -1,4 +1,4 @@
-"""Report sections on how far the confidences can be trusted, and where they contradict the labels."""
+"""Report sections on how far confidences can be trusted, and where they dispute the labels."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def calibration_section(labels: Labels, prediction: Prediction) -> Section:
     confidence = claimed[shown] / units[shown]
     explanation = tr(
         "Of the units given a confidence of 0.8, eight in ten should be right. Out of fold, "
-        "confidence and accuracy differ by {error:.3f} on average (the expected calibration error).",
+        "confidence and accuracy differ by {error:.3f} on average (expected calibration error).",
         error=calibration_error(labels, prediction),
     )
     lines = {tr("Share right"): correct[shown] / units[shown], tr("Ideal"): confidence}
@@ -55,8 +55,8 @@ def disagreement_section(
     blocks: list[Block] = [
         Text(
             tr(
-                "In {count:,} units the out-of-fold class differs from the label, with a confidence "
-                "of at least {least}. Their use may have changed, or their label may be wrong.",
+                "In {count:,} units the out-of-fold class differs from the label, with a "
+                "confidence of at least {least}. Their use may have changed, or their label may be wrong.",
                 count=disputed.sum(),
                 least=CONFIDENT,
             )

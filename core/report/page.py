@@ -87,7 +87,7 @@ def _cell(value: object, shade: float, is_text: bool) -> str:
     if value is None or (isinstance(value, float | np.floating) and math.isnan(value)):
         text = "–"
     elif isinstance(value, float | np.floating):
-        text = f"{round(value, 3) + 0.0:,.3f}"
+        text = f"{round(float(value), 3) + 0.0:,.3f}"
     else:
         text = f"{value:,}" if isinstance(value, int | np.integer) else str(value)
     tint = f' style="background:rgba(63,134,209,{0.55 * shade:.2f})"' if shade > 0 else ""

@@ -92,7 +92,7 @@ def _confusion(classes: Sequence[str], confusion: np.ndarray, caption: str) -> T
 
 def rhythm_section(cube: Cube, codes: np.ndarray, classes: Sequence[str]) -> Section:
     """Each class's mean day of pick-ups and drop-offs."""
-    series = {}
+    series: dict[str, np.ndarray] = {}
     for day_type, names in (
         (WORKDAY, [tr("Pick-ups, workdays"), tr("Drop-offs, workdays")]),
         (REST_DAY, [tr("Pick-ups, rest days"), tr("Drop-offs, rest days")]),

@@ -32,7 +32,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     )
     while (request := receive(requests)) is not None:
         try:
-            reply("result", _call(*request, progress))
+            reply("result", _call(progress, *request))
         except UfaError as error:
             reply("error", str(error))
         except ModuleNotFoundError as error:
@@ -42,7 +42,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             reply("crash", f"{type(error).__name__}: {error}")
 
 
-def _call(name: str, arguments: list, keywords: dict[str, Any], progress: Progress) -> Any:
+def _call(progress: Progress, name: str, arguments: list, keywords: dict[str, Any]) -> Any:
     function = pkgutil.resolve_name(name)
     if "progress" in inspect.signature(function).parameters:
         keywords["progress"] = progress

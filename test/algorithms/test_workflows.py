@@ -12,8 +12,7 @@ from ufa.test.helpers import column, legend
 
 @pytest.fixture(scope="module")
 def small_city(tmp_path_factory):
-    outputs = cases.all_outputs("createsamplecity", tmp_path_factory.mktemp("small"))
-    return processing.run("ufa:createsamplecity", {"SIZE": 30, **outputs})
+    return cases.city_files(30, tmp_path_factory.mktemp("small"))
 
 
 @pytest.mark.parametrize("key", WORKFLOWS)

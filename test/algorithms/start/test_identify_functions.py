@@ -48,7 +48,7 @@ def test_finds_the_planted_functions_and_explains_them(city, tmp_path):
     text = report.read_text(encoding="utf-8")
     for heading in ("What each source adds", "Calibration", "disputes the labels", "95% interval"):
         assert heading in text
-    assert "http" not in text
+    assert "://" not in text
 
 
 def test_scores_are_what_hiding_the_labels_gives(city):
