@@ -21,6 +21,8 @@ class Progress:
     is_cancelled: Callable[[], bool] = lambda: False
     start: float = 0.0
     end: float = 1.0
+    # The input that the log's lines are about, where a run reads several.
+    subject: str = ""
     # Shared by all parts, and printed in the report.
     notes: list[str] = field(default_factory=list)
 
@@ -47,17 +49,19 @@ class Progress:
             yield item
 
     def info(self, text: str) -> None:
-        self.notes.append(text)
-        self.log(text, False)
+        self._note(text, False)
 
     def warn(self, text: str) -> None:
-        self.notes.append(text)
-        self.log(text, True)
+        self._note(text, True)
 
     def dropped(self, count: SupportsInt, reason: str) -> None:
         """Count rows that were left out. `reason` says of what and why: "trips with no time"."""
         if int(count):
             self.info(tr("Dropped {count:,} {reason}.", count=int(count), reason=reason))
+
+    def _note(self, text: str, is_warning: bool) -> None:
+        self.notes.append(f"[{self.subject}] {text}" if self.subject else text)
+        self.log(self.notes[-1], is_warning)
 
     def _on_bar(self, fraction: float) -> float:
         return self.start + (self.end - self.start) * fraction

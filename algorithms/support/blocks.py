@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, partial
-
 import numpy as np
 import shapely
 from qgis.core import Qgis, QgsCoordinateReferenceSystem
@@ -34,9 +30,8 @@ def make_blocks(job: Job, progress: Progress) -> Layer:
         road_classes.parse_widths(settings["ROAD_WIDTHS"] or ""),
         settings["STREET_WIDTH"],
     )
-    osm = cache(partial(read_osm, job))
     path = osm_file(job, "ROADS")
-    layer = osm(path, "lines") if path else read_layer(job, "ROADS")
+    layer = read_osm(job, path, "lines") if path else read_layer(job, "ROADS")
     ground = Ground.around(layer, job, "ROADS")
     class_field = _class_field(job, layer)
     roads = road_classes.choose_roads(
@@ -50,7 +45,7 @@ def make_blocks(job: Job, progress: Progress) -> Layer:
         ("BARRIERS", barriers.RAILWAY_TAGS, settings["BARRIER_WIDTH"]),
     ]:
         if name and job.given(name):
-            shapes = _read_barriers(job, name, tags, ground, osm)
+            shapes = _read_barriers(job, name, tags, ground)
             cuts.append(barriers.Barriers(shapes, width))
             if name != "ROADS" and not _reaches(shapes, roads.lines):
                 progress.warn(tr("Nothing in {input} lies among the roads.", input=job.label(name)))
@@ -94,12 +89,10 @@ def _class_field(job: Job, layer: Layer) -> str | None:
     return named_field(job, "ROADS", "ROAD_CLASS_FIELD")
 
 
-def _read_barriers(
-    job: Job, name: str, tags: barriers.Tags, ground: Ground, osm: Callable[[str, str], Layer]
-) -> np.ndarray:
+def _read_barriers(job: Job, name: str, tags: barriers.Tags, ground: Ground) -> np.ndarray:
     """Every feature of an ordinary layer; of an OpenStreetMap layer, those with one of `tags`."""
     if path := osm_file(job, name):
-        layers = [osm(path, "lines"), osm(path, "multipolygons")]
+        layers = [read_osm(job, path, "lines"), read_osm(job, path, "multipolygons")]
     else:
         layers = [read_layer(job, name, allow_empty=True)]
     found = []
@@ -109,7 +102,7 @@ def _read_barriers(
         # A layer that the user has picked and that has no such tag holds some other barrier.
         is_mixed = is_osm(job, name) and (path or name == "ROADS" or wanted.any())
         if is_mixed and layer.wkb is not None:
-            layer = replace(layer, table=layer.table.filter(wanted), wkb=layer.wkb.filter(wanted))
+            layer = layer.filter(wanted)
         shapes = ground.shapes(layer.shapes, layer.crs)
         found.append(barriers.on_the_surface(shapes, layer.table))
     shapes = np.concatenate(found)

@@ -40,7 +40,7 @@ def building_layer(job: Job, columns: Sequence[str] | None = None) -> Layer:
         return read_layer(job, BUILDINGS, columns)
     path = osm_file(job, BUILDINGS)
     polygons = read_osm(job, path, "multipolygons") if path else read_layer(job, BUILDINGS)
-    if not len(layer := tagged(polygons, "building", [])):
+    if not len(layer := tagged(polygons, "building")):
         raise UfaError(tr("No feature of {input} is a building.", input=job.label(BUILDINGS)))
     return layer
 
@@ -126,7 +126,7 @@ def building_homes(city: City) -> np.ndarray:
             return np.where(city.units.area > 0, np.arange(len(shapes)), -1)
         home = home_units(city.units, shapes, progress.part(0.1, 0.3))
         city.require_overlap(BUILDINGS, home >= 0)
-        progress.dropped((home < 0).sum(), tr("buildings that are not in any unit"))
+        progress.dropped(int((home < 0).sum()), tr("buildings that are not in any unit"))
         return home
 
     return city.once("building homes", assign)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,25 +27,17 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.sources import Presence, Trips
 
-T = TypeVar("T")
-
 
 class City:
     def __init__(self, job: Job, layer: UnitLayer, ignored: Sequence[str] = ()) -> None:
         self.job, self.layer, self._ignored = job, layer, ignored
         self.units, self.ground = layer.units, layer.ground
-        self._made: dict[Any, Any] = {}
+        self.once = job.once
         # The latest trip cube, from which the report draws the classes' curves.
         self.counted_trips: Cube | None = None
 
     def has(self, source: str) -> bool:
         return self.job.given(source) and source not in self._ignored
-
-    def once(self, key: Any, make: Callable[[], T]) -> T:
-        """Keep something costly for the other methods of this run."""
-        if key not in self._made:
-            self._made[key] = make()
-        return self._made[key]
 
     def require_overlap(self, source: str, found: Any) -> None:
         """Stop unless `found`, the counts of a source in the units, has something in it."""
@@ -87,7 +80,8 @@ class City:
         """The events of TRIPS (starts, then ends) or PRESENCE, and the units they count for."""
 
         def place() -> list[Pairs]:
-            events, progress = self._events(source), self.job.progress.part(0.05, 0.3)
+            events = self._events(source)
+            progress = replace(self.job.progress.part(0.05, 0.3), subject=source)
             catchments = self.once(("reach", catchment), lambda: Catchments(self.units, catchment))
             placed = place_events(catchments, events, progress)
             self.require_overlap(source, [len(unit) for _, unit in placed])
@@ -101,7 +95,7 @@ class City:
     def _cube(self, source: str, catchment: float, slots: int) -> Cube:
         def count() -> Cube:
             calendar, placed = self.calendar, self.placed(source, catchment)
-            events = self._events(source)
-            return count_cube(len(self.units), events, placed, calendar, slots, self.job.progress)
+            events, progress = self._events(source), replace(self.job.progress, subject=source)
+            return count_cube(len(self.units), events, placed, calendar, slots, progress)
 
         return self.once((source, catchment, slots), count)

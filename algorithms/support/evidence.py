@@ -15,6 +15,7 @@ from ufa.core.evidence import activity, form, places
 from ufa.core.evidence.measures import Measures, named
 from ufa.core.evidence.words import Words, count_words
 from ufa.core.learning.method import Features
+from ufa.core.pois.categories import categorise
 from ufa.core.sources import Units
 
 # Metres. A POI at the door belongs to the building.
@@ -66,7 +67,11 @@ def _gather(city: City, catchment: float) -> Features:
 def _pois(city: City) -> Measures:
     land_use = poi_classes(city, "land_use")
     measures = places.poi_measures(
-        city.units, read_pois(city).xy, poi_units(city), land_use, poi_classes(city, "fourteen")
+        city.units,
+        read_pois(city).xy,
+        poi_units(city),
+        land_use,
+        categorise(read_pois(city).category, "fourteen"),
     )
     if city.has("BUILDINGS"):
         footprints, progress = read_buildings(city).shapes, city.job.progress.part(0.35, 0.4)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from qgis.core import (
     Qgis,
@@ -29,6 +29,8 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.worker.client import Worker
+
+T = TypeVar("T")
 
 # The share of the progress bar that is left for writing the outputs.
 WRITING = 0.05
@@ -56,6 +58,7 @@ class Job(ExitStack):
         self.outputs = Outputs(self, whole_bar.part(1 - WRITING, 1))
         # Numeric outputs, by name.
         self.results: dict[str, Any] = {}
+        self._made: dict[Any, Any] = {}
 
     def __enter__(self) -> Job:
         # Both can fail, and should before the work and not after it.
@@ -85,6 +88,12 @@ class Job(ExitStack):
         if not self.given(parameter.name()) and QgsVariantUtils.isNull(parameter.defaultValue()):
             return None
         return _plain_value(parameter, self.values, self.context)
+
+    def once(self, key: Any, make: Callable[[], T]) -> T:
+        """Keep something costly for whatever else in this run asks for it."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
 
     def settings(self, parameters: Sequence[Parameter]) -> dict[str, Any]:
         return {parameter.name(): self.value(parameter) for parameter in parameters}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from osgeo import gdal
 from qgis.core import Qgis, QgsProviderRegistry
 
 from ufa.algorithms.support.bulk_reading import GEOMETRY, file_batches
@@ -35,22 +36,20 @@ def osm_file(job: Job, name: str) -> str | None:
 
 def read_osm(job: Job, path: str, sublayer: str) -> Layer:
     """All of `points`, `lines` or `multipolygons`."""
-    batches = []
-    for batch in file_batches(path, sublayer, None, []):
-        job.progress.check()
-        batches.append(batch)
-    table = pa.concat_tables(batches)
-    return Layer(table.drop_columns(GEOMETRY), table[GEOMETRY], WKB_TYPES[sublayer], wgs84())
+
+    def read() -> Layer:
+        # Every extract has broken rings, and GDAL warns of each.
+        with gdal.quiet_errors():
+            batches = []
+            for batch in file_batches(path, sublayer, None, []):
+                job.progress.check()
+                batches.append(batch)
+        table = pa.concat_tables(batches)
+        return Layer(table.drop_columns(GEOMETRY), table[GEOMETRY], WKB_TYPES[sublayer], wgs84())
+
+    return job.once((path, sublayer), read)
 
 
-def tagged(layer: Layer, key: str, columns: list[str]) -> Layer:
-    """The features that have the tag `key`, with the tags `columns` as fields."""
-    values = tag_values(layer.table, key)
-    keep = pc.fill_null(pc.not_equal(values, "no"), False)
-    table = layer.table.filter(keep)
-    tags = {column: tag_values(table, column) for column in columns}
-    for column, tag in tags.items():
-        if column not in table.column_names:
-            table = table.append_column(column, tag)
-    wkb = None if layer.wkb is None else layer.wkb.filter(keep)
-    return Layer(table, wkb, layer.wkb_type, layer.crs)
+def tagged(layer: Layer, key: str) -> Layer:
+    """The features that have the tag `key`."""
+    return layer.filter(pc.fill_null(pc.not_equal(tag_values(layer.table, key), "no"), False))

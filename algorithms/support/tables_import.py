@@ -77,7 +77,7 @@ def _roads(job: Job) -> np.ndarray | None:
     if not job.given("ROADS"):
         return None
     if path := osm_file(job, "ROADS"):
-        roads = tagged(read_osm(job, path, "lines"), "highway", [])
+        roads = tagged(read_osm(job, path, "lines"), "highway")
     else:
         roads = read_layer(job, "ROADS", [])
     require_crs(job, "ROADS", roads.crs)

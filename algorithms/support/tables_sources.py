@@ -89,7 +89,7 @@ def _table(
     options = Options(near=(ground.longitude, ground.latitude), clean=False)
     table, options = open_layer_table(job, name, options)
     try:
-        yield table, options, replace(job.progress, show=lambda fraction: None)
+        yield table, options, replace(job.progress, show=lambda fraction: None, subject=name)
     except UfaError as error:
         raise UfaError(
             tr(

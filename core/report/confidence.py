@@ -56,7 +56,8 @@ def disagreement_section(
         Text(
             tr(
                 "In {count:,} units the out-of-fold class differs from the label, with a "
-                "confidence of at least {least}. Their use may have changed, or their label may be wrong.",
+                "confidence of at least {least}. Their use may have changed, or their label may "
+                "be wrong.",
                 count=disputed.sum(),
                 least=CONFIDENT,
             )
