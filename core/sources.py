@@ -35,6 +35,19 @@ class Units:
         xy[present] = centroids
         return xy
 
+    @cached_property
+    def rectangles(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The middle, long side and short side of each smallest enclosing rectangle, as (n, 2)."""
+        outline, unit = shapely.get_coordinates(
+            shapely.oriented_envelope(self.shapes), return_index=True
+        )
+        whole = np.bincount(unit, minlength=len(self)) == 5
+        corners = np.zeros((len(self), 5, 2))
+        corners[whole] = outline[whole[unit]].reshape(-1, 5, 2)
+        a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 1]
+        longer = (np.linalg.norm(a, axis=1) >= np.linalg.norm(b, axis=1))[:, None]
+        return corners[:, :4].mean(axis=1), np.where(longer, a, b), np.where(longer, b, a)
+
 
 @dataclass(frozen=True)
 class Trips:

@@ -8,9 +8,10 @@ from scipy.special import log_softmax, softmax
 
 # What the weights of the kernel's scores and of the trees' log probabilities are held towards,
 # and how firmly, so that a handful of labels cannot move them far.
-USUAL_WEIGHTS = np.array([3.0, 0.5])
-FIRMNESS = np.array([0.3, 4.0])
-BIAS_FIRMNESS = 3.0
+USUAL_WEIGHTS = np.array([2.0, 0.65])
+FIRMNESS = np.array([10.0, 30.0])
+# The biases are held firmer with more units: neighbours err alike, and so are not as many witnesses.
+BIAS_FIRMNESS = 0.05
 
 
 def stacked(kernel: np.ndarray, boosted: np.ndarray) -> np.ndarray:
@@ -23,7 +24,7 @@ def fit_blend(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
     classes, models = scores.shape[1:]
     truth = np.eye(classes)[codes]
     usual = np.append(USUAL_WEIGHTS, np.zeros(classes))
-    firmness = np.append(FIRMNESS, np.full(classes, BIAS_FIRMNESS))
+    firmness = np.append(FIRMNESS, np.full(classes, 3 + BIAS_FIRMNESS * len(codes)))
 
     def loss(blend: np.ndarray) -> tuple[float, np.ndarray]:
         log_p = log_softmax(scores @ blend[:models] + blend[models:], axis=1)

@@ -19,8 +19,8 @@ FOR_FEW = {
     "lambda_l2": 3.0,
 }
 FOR_MANY = {
-    "num_iterations": 170,
-    "learning_rate": 0.1,
+    "num_iterations": 220,
+    "learning_rate": 0.075,
     "num_leaves": 31,
     "feature_fraction": 0.12,
     "max_bin": 63,

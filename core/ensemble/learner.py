@@ -20,7 +20,7 @@ from ufa.core.progress import Progress
 INNER_FOLDS = 6
 MOST_TRAINING_ROWS = 100_000
 # A class wins with the largest probability / frequency ** this. At 0, rare classes hardly ever do.
-RARE_CLASS_FAVOUR = 0.3
+RARE_CLASS_FAVOUR = 0.4
 WORD_WEIGHT = 1.5
 QUICK_FOLDS = 3
 QUICK_LANDMARKS = 400

@@ -4,18 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
-from ufa.core.assignment import points_in_shapes
 from ufa.core.evidence.measures import Measures, Pool, named, ratio
+from ufa.core.evidence.setting import setting_measures
 from ufa.core.progress import Progress
 from ufa.core.sources import Buildings, Units
 
-NEAREST = 8
-# Metres from a wall at which to look for another building: a party wall, an alley, a yard.
-PROBES = {"party_walls": 0.7, "hemmed_in": 5.0, "overlooked": 15.0}
-# The largest difference in the logarithms of footprint and height between buildings of one design.
-TWINS_WITHIN = 0.12
 MAIN_BUILDING_MEASURES = (
     *("height", "compactness", "squareness", "concavity"),
     *("party_walls", "corners", "width", "relative_height"),
@@ -28,14 +22,15 @@ JOINT_HEIGHT_BREAKS = (11, 26, 60)
 
 
 def shape_measures(units: Units) -> Measures:
-    return named("shape", _outlines(units.shapes))
+    return named("shape", _outlines(units))
 
 
 def building_measures(
     units: Units, buildings: Buildings, home: np.ndarray, progress: Progress
 ) -> Measures:
     """`home` is each building's unit. Means are weighted by footprint, as land use is."""
-    each = _each_building(buildings, progress)
+    footprints = units if buildings.shapes is units.shapes else Units(buildings.shapes)
+    each = _each_building(footprints, buildings.height, progress)
     area, height, pool = each["area"], buildings.height, Pool(home, len(units))
     count = pool.sum(np.ones(len(area)))
     measures = {f"mean_{name}": pool.mean(values, area) for name, values in each.items()}
@@ -70,17 +65,15 @@ def building_measures(
     return named("buildings", measures)
 
 
-def _outlines(shapes: np.ndarray) -> Measures:
-    area, rectangles = shapely.area(shapes), shapely.oriented_envelope(shapes)
-    half_way_round, rectangle = shapely.length(rectangles) / 2, shapely.area(rectangles)
-    difference = np.sqrt(np.maximum(half_way_round**2 - 4 * rectangle, 0))
-    length, width = (half_way_round + difference) / 2, (half_way_round - difference) / 2
+def _outlines(units: Units) -> Measures:
+    shapes, area = units.shapes, units.area
+    length, width = (np.linalg.norm(side, axis=1) for side in units.rectangles[1:])
     corners = shapely.get_num_coordinates(shapely.simplify(shapes, 0.5, preserve_topology=False))
     # Rounded, or the cells of a grid would differ by the errors of their projection.
     return {
-        "area": np.exp(np.log1p(area).round(2)) - 1,
+        "area": np.expm1(np.log1p(area).round(2)),
         "compactness": ratio(4 * np.pi * area, shapely.length(shapes) ** 2).round(2),
-        "squareness": ratio(area, rectangle).round(2),
+        "squareness": ratio(area, length * width).round(2),
         "length": np.log1p(length).round(2),
         "width": np.log1p(width).round(2),
         "elongation": ratio(length, width).round(1),
@@ -88,57 +81,16 @@ def _outlines(shapes: np.ndarray) -> Measures:
     }
 
 
-def _each_building(buildings: Buildings, progress: Progress) -> Measures:
-    """A building's form, and how it stands among its neighbours."""
-    shapes, height = buildings.shapes, buildings.height
-    area = shapely.area(shapes)
-    size, xy = np.log1p(area), Units(shapes).xy
-    distance, neighbour = KDTree(xy).query(xy, range(2, NEAREST + 2))
-    neighbour = np.minimum(neighbour, len(xy) - 1)
-    distance[np.isinf(distance)] = np.nan
-    their_height = height[neighbour]
-    usual_height = ratio(np.nansum(their_height, axis=1), np.isfinite(their_height).sum(axis=1))
-    other_size = np.abs(size[neighbour] - size[:, None])
-    other_height = np.abs(np.log1p(their_height) - np.log1p(height)[:, None])
+def _each_building(footprints: Units, height: np.ndarray, progress: Progress) -> Measures:
+    area, hulls = footprints.area, shapely.convex_hull(footprints.shapes)
     return {
-        **_outlines(shapes),
+        **_outlines(footprints),
+        **setting_measures(footprints, height, progress),
         "area": area,
-        "footprint": size,
+        "footprint": np.log1p(area),
         "height": height,
         "slenderness": ratio(height, np.sqrt(area)),
         "bulk": np.log1p(area * height),
-        "concavity": ratio(shapely.area(shapely.convex_hull(shapes)), area).round(3),
-        **_facing_buildings(shapes, progress),
-        "nearest": distance[:, 0],
-        "spacing": distance.mean(axis=1),
-        "off_centre": ratio(
-            np.linalg.norm(xy[neighbour].mean(axis=1) - xy, axis=1), distance[:, -1]
-        ),
-        "unlike_footprint": other_size.min(axis=1),
-        "unlike_height": np.fmin.reduce(other_height, axis=1),
-        "twins": (np.fmax(other_size, other_height) < TWINS_WITHIN).sum(axis=1).astype(float),
-        "neighbours_footprint": size[neighbour].mean(axis=1),
-        "neighbours_height": usual_height,
-        "relative_height": ratio(height, usual_height),
+        "concavity": ratio(shapely.area(hulls), area).round(3),
+        "indentation": ratio(shapely.length(footprints.shapes), shapely.length(hulls)).round(3),
     }
-
-
-def _facing_buildings(shapes: np.ndarray, progress: Progress) -> Measures:
-    """The shares of a building's outline that have a building at each of the PROBES before them."""
-    parts, building = shapely.get_parts(shapes, return_index=True)
-    rings = shapely.get_exterior_ring(parts)
-    xy, ring = shapely.get_coordinates(rings, return_index=True)
-    along = np.diff(xy, axis=0)
-    length = np.linalg.norm(along, axis=1)
-    wall = np.flatnonzero((ring[1:] == ring[:-1]) & (length > 0))
-    along, length, ring = along[wall], length[wall], ring[wall]
-    outward = (
-        along[:, ::-1] * (1, -1) * (np.where(shapely.is_ccw(rings), 1, -1)[ring] / length)[:, None]
-    )
-    pool, measures = Pool(building[ring], len(shapes)), {}
-    for name, distance in PROBES.items():
-        probes = xy[wall] + along / 2 + distance * outward
-        hit = np.zeros(len(wall))
-        hit[points_in_shapes(shapes, probes, progress)[0]] = 1
-        measures[name] = pool.mean(hit, length)
-    return measures
