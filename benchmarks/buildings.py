@@ -12,6 +12,7 @@ import pandas as pd
 import processing
 from osgeo import gdal
 
+from ufa.benchmarks.blocks import native
 from ufa.benchmarks.measure import Measurement, timed, timed_command
 
 COPIES = 10
@@ -71,8 +72,7 @@ def building_functions(folder: Path, city: str, setting: str, scratch: Path) -> 
 
 def stock_metrics(blocks: str, buildings: str, output: str) -> None:
     """The same figures but density, with a building in the block that holds its centroid."""
-    values = {"INPUT": buildings, "TARGET_CRS": "EPSG:32618", "OUTPUT": "TEMPORARY_OUTPUT"}
-    layer = processing.run("native:reprojectlayer", values)["OUTPUT"]
+    layer = native("reprojectlayer", buildings, TARGET_CRS="EPSG:32618")
     formulas = {
         "a": "area($geometry)",
         "p": "perimeter($geometry)",
@@ -80,15 +80,10 @@ def stock_metrics(blocks: str, buildings: str, output: str) -> None:
         "r": "perimeter($geometry) / area($geometry)",
     }
     fields = [{"name": name, "type": 6, "expression": text} for name, text in formulas.items()]
-    for name, options in (("refactorfields", {"FIELDS_MAPPING": fields}), ("centroids", {})):
-        values = {"INPUT": layer, "OUTPUT": "TEMPORARY_OUTPUT", **options}
-        layer = processing.run(f"native:{name}", values)["OUTPUT"]
+    layer = native("centroids", native("refactorfields", layer, FIELDS_MAPPING=fields))
     processing.run("native:createspatialindex", {"INPUT": layer})
     count_sum_mean_deviation = [0, 5, 6, 8]
-    processing.run(
-        "native:joinbylocationsummary",
-        {"INPUT": blocks, "JOIN": layer, "SUMMARIES": count_sum_mean_deviation, "OUTPUT": output},
-    )
+    native("joinbylocationsummary", blocks, output, JOIN=layer, SUMMARIES=count_sum_mean_deviation)
 
 
 def building_metrics(folder: Path, scratch: Path) -> list[Measurement]:

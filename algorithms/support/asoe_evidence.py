@@ -19,7 +19,7 @@ from ufa.core.pois.mix import PoiMix
 
 def asoe_evidence(city: City, settings: Settings) -> Features:
     """The quick sources come first, so that a fault in one shows before the long encoding."""
-    job = city.job
+    job, progress = city.job, city.job.progress.part(0.05, 0.4)
     values: Features = {}
     seen, names, has_floors = {}, {}, False
     if city.has("POIS"):
@@ -35,12 +35,11 @@ def asoe_evidence(city: City, settings: Settings) -> Features:
         has_floors = not np.isnan(columns["bfmean"].values).all()
     if city.has("POSTS"):
         encoder = settings["TEXT_ENCODER"], settings["TEXT_ENCODER_FOLDER"]
-        values["POSTS"] = text_vectors(city, *encoder, job.progress.part(0.35, 0.38))
+        values["POSTS"] = text_vectors(city, *encoder, progress)
         seen["POSTS"] = values["POSTS"].has_text
     if city.has("IMAGERY"):
         job.worker.require(NEEDS_FOR_SCENES)
         encoder = settings["IMAGE_ENCODER"], settings["IMAGE_ENCODER_FOLDER"]
-        progress = job.progress.part(0.38, 0.4)
         values["IMAGERY"] = deep_features(job, city.units, city.ground, progress, *encoder)
         seen["IMAGERY"] = ~np.isnan(values["IMAGERY"][:, 0])
     return {"values": values, "seen": seen, "names": names, "has_floors": has_floors}

@@ -31,7 +31,7 @@ def post_units(city: City) -> np.ndarray:
         progress = city.job.progress
         unit = nearest_unit(city.units, read_posts(city).xy, REACH, progress.part(0.3, 0.35))
         city.require_overlap("POSTS", unit >= 0)
-        progress.dropped((unit < 0).sum(), tr("posts that are not in or beside any unit"))
+        progress.dropped(int((unit < 0).sum()), tr("posts that are not in or beside any unit"))
         return unit
 
     return city.once("post units", assign)

@@ -39,11 +39,11 @@ class View(ABC):
 
     @cached_property
     def trip_cube(self) -> Cube | None:
-        return self.trips and flows.reached_cube(self.trips, self.reach)
+        return flows.reached_cube(self.trips, self.reach) if self.trips else None
 
     @cached_property
     def vitality(self) -> Cube | None:
-        return self.presence and flows.reached_cube(self.presence, self._presence_reach)
+        return flows.reached_cube(self.presence, self._presence_reach) if self.presence else None
 
     def distinct_events(self, members: np.ndarray) -> float:
         """How many independent events lie behind the curves of the buildings in the mask.

@@ -41,7 +41,7 @@ class WarpedMedoids:
     def __call__(self, count: int, seed: int) -> Run:
         distances, generator = self._distances, np.random.default_rng(seed)
         # Seeded as in K-Means++.
-        medoids = [generator.integers(len(distances))]
+        medoids = [int(generator.integers(len(distances)))]
         while len(medoids) < count:
             odds = distances[:, medoids].min(axis=1).astype(float) ** 2 + 1e-12
             medoids.append(generator.choice(len(odds), p=odds / odds.sum()))

@@ -133,7 +133,7 @@ class Asoe(Method):
         if self._unlearnt is None:
             self._unlearnt = dict(features["values"])
             if self.text_space:
-                self._unlearnt["POSTS"] = self.text_space.features(self._unlearnt["POSTS"])
+                self._unlearnt["POSTS"] = self.text_space.features(features["values"]["POSTS"])
         tables = dict(self._unlearnt)
         if image_layer:
             tables["IMAGERY"] = image_layer.features(tables["IMAGERY"])

@@ -139,7 +139,7 @@ class BuildingClusters(Method):
     def _vote(self, clusterer: Clusterer, progress: Progress) -> np.ndarray:
         """(example, cluster), with the clusters in falling order of size."""
         most, restarts = len(self.examples), self.settings["RESTARTS"]
-        seeds = np.random.default_rng(self.seed).integers(2**31, size=restarts).tolist()
+        seeds = list(np.random.default_rng(self.seed).integers(2**31, size=(restarts,)))
         count, self._trials = self.settings["CLUSTERS"] or self._view.usual_count, {}
         if self.settings["CHOOSE_CLUSTERS"]:
             counts = sorted({min(count, most) for count in COUNTS_TRIED})

@@ -38,7 +38,7 @@ def cluster_section(view: View, cluster: np.ndarray, names: list[str], bases: li
             )
         ),
     ]
-    series = {}
+    series: dict[str, np.ndarray] = {}
     for cube, lines in (
         (view.trip_cube, [tr("Outflow"), tr("Inflow")]),
         (view.vitality, [tr("Vitality")]),

@@ -32,14 +32,15 @@ class TextSpace:
         spread = np.bincount(vectors.columns, minlength=vectors.width)
         rarity = (1 + np.log((1 + len(rows)) / (1 + spread))).astype(np.float32)
         sample = _weighted(vectors.matrix[rows[:: (len(rows) - 1) // MOST_UNITS + 1]], rarity)
-        values = sample.toarray()
+        # In single precision the components would vary with the number of threads.
+        values = sample.astype(float).toarray()
         mean = values.mean(axis=0)
         values -= mean
         count = min(TEXT_FEATURES, *values.shape)
         _, strengths, axes = randomized_svd(values, count, random_state=0)
         components = np.zeros((TEXT_FEATURES, vectors.width), np.float32)
         components[:count] = axes * (strengths[:, None] > 1e-4)
-        return cls(rarity, mean, components)
+        return cls(rarity, mean.astype(np.float32), components)
 
     def features(self, vectors: UnitVectors) -> np.ndarray:
         """(unit, 50), NaN for a unit without text."""
@@ -48,7 +49,9 @@ class TextSpace:
                 tr("The model was fitted with another text encoder than the one now in its folder.")
             )
         values = _weighted(vectors.matrix, self.rarity) @ self.components.T
-        return np.where(vectors.has_text[:, None], values - self.components @ self.mean, np.nan)
+        return np.where(
+            vectors.has_text[:, None], values - (self.components * self.mean).sum(axis=1), np.nan
+        )
 
 
 def text_features(vectors: UnitVectors) -> np.ndarray:

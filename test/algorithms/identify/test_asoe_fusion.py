@@ -18,7 +18,7 @@ def test_all_four_sources_with_report_and_saved_model(city, tmp_path):
     inputs = {"UNITS": city["OUTPUT"], **{source: city[source] for source in SOURCES}}
     report, model = tmp_path / "report.html", tmp_path / "model.ufamodel"
     outputs = {"REPORT": report, "MODEL_OUTPUT": model}
-    result = run("asoefusion", LABEL_FIELD="label", FOLDS=2, TREES=20, **inputs, **outputs)
+    result = run("asoefusion", LABEL_FIELD="label", FOLDS=2, TREES=10, **inputs, **outputs)
     assert result["KAPPA"] > 0.85
     assert agreement(result["OUTPUT"], "ufa_class", "function") > 0.9
 

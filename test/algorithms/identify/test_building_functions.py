@@ -34,7 +34,7 @@ def of(city, *sources):
     ],
 )
 def test_each_setting_recovers_the_planted_functions(city, options, least):
-    result = run("buildingfunctions", **of(city, "TRIPS", "PRESENCE"), **options)
+    result = run("buildingfunctions", **of(city, "TRIPS", "PRESENCE"), RESTARTS=5, **options)
     assert kappa_of_clusters(result["OUTPUT"]) > least
 
 
