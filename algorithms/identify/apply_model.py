@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ufa.algorithms.support import any_source
+from ufa.algorithms.support import imagery_parameters as networks
 from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.text_parameters import text_encoder
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ class ApplyModel(Algorithm):
     keywords = tr("predict, transfer, reuse, model file")
 
     def parameters(self) -> list[p.Parameter]:
+        encoders = [*networks.image_encoder(), *text_encoder()]
         return [
             p.path(
                 "MODEL",
@@ -38,6 +41,11 @@ class ApplyModel(Algorithm):
             shared.units(optional=True),
             *any_source.unit_making_parameters(),
             *any_source.source_parameters(),
+            *p.advanced(
+                networks.scene_model(),
+                networks.detector_model(),
+                *filter(lambda each: each.type() == "file", encoders),
+            ),
             *shared.prefix(),
             shared.units_output(tr("Functions")),
             shared.report(),

@@ -32,8 +32,9 @@ def apply_saved_model(job: Job) -> None:
         raise UfaError(
             tr("The model was fitted with {inputs}. Give that too.", inputs=", ".join(missing))
         )
-    ignored = [s for s in any_source.SOURCES if job.given(s) and s not in model.sources]
-    for source in (source for source in ignored if source != algorithm.subject):
+    used = (*model.sources, algorithm.subject)
+    ignored = [source for source in any_source.SOURCES if job.given(source) and source not in used]
+    for source in ignored:
         job.progress.warn(tr("The model does not use {input}.", input=job.label(source)))
     job.worker.require(algorithm.needs)
     job.worker.preload(algorithm.method)
@@ -45,9 +46,11 @@ def apply_saved_model(job: Job) -> None:
         raise UfaError(
             tr("This model classifies {input}. Give them.", input=job.label(algorithm.subject))
         )
-    city = City(job, layer, ignored=[source for source in ignored if source != algorithm.subject])
-    # Settings that a later release adds take their defaults.
+    city = City(job, layer, ignored)
+    # The networks' files come from this job, and settings that a later release adds default.
     settings = job.settings(algorithm.method_parameters()) | model.settings
+    for name in (each.name() for each in algorithm.method_parameters() if each.type() == "file"):
+        settings[name] = settings[name] if name in model.sources else None
     outcome: Outcome = job.worker.call(
         "ufa.core.learning.runner:apply",
         algorithm.method,

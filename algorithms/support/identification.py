@@ -20,6 +20,7 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.class_groups import grouped_labels
 from ufa.core.learning.labels import Labels, decode
+from ufa.core.learning.method import Settings
 from ufa.core.learning.outcome import Outcome
 from ufa.core.learning.scores import Scores
 from ufa.core.report.blocks import Section, Text
@@ -59,8 +60,6 @@ def run_method(algorithm: IdentifyAlgorithm, job: Job, task: Task) -> Outcome:
     """Cross-validate and fit. The job may be another algorithm's, and its settings then default."""
     is_own = job.algorithm is algorithm
     settings = job.settings([*algorithm.method_parameters(), *shared.seed()])
-    sources = [source for source in algorithm.sources if job.given(source)]
-    model_path = job.outputs.file("MODEL_OUTPUT")
     return job.worker.call(
         "ufa.core.learning.runner:run",
         algorithm.method,
@@ -69,9 +68,22 @@ def run_method(algorithm: IdentifyAlgorithm, job: Job, task: Task) -> Outcome:
         task.labels,
         task.folds,
         report=is_own and job.outputs.wanted("REPORT"),
-        save=model_path and {"path": model_path, "algorithm": algorithm.key, "sources": sources},
+        save=_saving(algorithm, job, settings),
         progress=job.progress.part(0.4, 0.95),
     )
+
+
+def _saving(algorithm: IdentifyAlgorithm, job: Job, settings: Settings) -> dict | None:
+    """A network's file counts as a source: its path means nothing on another computer."""
+    if (path := job.outputs.file("MODEL_OUTPUT")) is None:
+        return None
+    files = [each.name() for each in algorithm.method_parameters() if each.type() == "file"]
+    return {
+        "path": path,
+        "algorithm": algorithm.key,
+        "sources": [source for source in (*algorithm.sources, *files) if job.given(source)],
+        "settings": {name: value for name, value in settings.items() if name not in files},
+    }
 
 
 def identify(algorithm: IdentifyAlgorithm, job: Job) -> None:

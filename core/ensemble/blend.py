@@ -10,7 +10,7 @@ from scipy.special import log_softmax, softmax
 # and how firmly, so that a handful of labels cannot move them far.
 USUAL_WEIGHTS = np.array([2.0, 0.65])
 FIRMNESS = np.array([10.0, 30.0])
-# The biases are held firmer with more units: neighbours err alike, and so are not as many witnesses.
+# The biases are held firmer with more units: neighbours err alike, so each tells less.
 BIAS_FIRMNESS = 0.05
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import lightgbm
 import numpy as np
@@ -10,13 +12,15 @@ import numpy as np
 # From this many labelled units on, one larger model does as well as several small ones.
 MANY_ROWS = 8_000
 FOR_FEW = {
-    "num_iterations": 110,
+    "num_iterations": 130,
     "learning_rate": 0.09,
-    "num_leaves": 10,
-    "feature_fraction": 0.25,
+    "num_leaves": 8,
+    "feature_fraction": 0.5,
     "extra_trees": True,
     "max_bin": 31,
     "lambda_l2": 3.0,
+    # Small models gain nothing from threads, so several are fitted side by side.
+    "num_threads": 1,
 }
 FOR_MANY = {
     "num_iterations": 220,
@@ -46,12 +50,16 @@ def fit_boosters(
     if many:
         # Rows are in spatial order, so this keeps back a third of one fold, in patches.
         held_out = [held_out[0] & (np.cumsum(held_out[0]) // 250 % 3 == 0)]
-    rows = lightgbm.Dataset(values, codes, params=settings)
-    boosters, unseen = [], np.full((len(values), classes), np.nan)
-    for number, hidden in enumerate(held_out):
-        part = rows.subset(np.flatnonzero(~hidden).tolist())
-        boosters.append(lightgbm.train({**settings, "seed": (seed + number) % 2**31}, part))
-        unseen[hidden] = boosters[-1].predict(values[hidden])
+    unseen = np.full((len(values), classes), np.nan)
+
+    def fit(number: int, hidden: np.ndarray) -> lightgbm.Booster:
+        rows = lightgbm.Dataset(values[~hidden], codes[~hidden])
+        booster = lightgbm.train({**settings, "seed": (seed + number) % 2**31}, rows)
+        unseen[hidden] = booster.predict(values[hidden], num_threads=settings.get("num_threads", 0))
+        return booster
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        boosters = list(pool.map(fit, range(len(held_out)), held_out))
     return boosters, unseen
 
 

@@ -29,7 +29,7 @@ def run(
     report: bool = False,
     save: dict | None = None,
 ) -> Outcome:
-    """Cross-validate and fit. `save` has the model file's `path`, `algorithm` and `sources`."""
+    """Cross-validate and fit. `save` has a `path`, and what the file says of the run."""
     method: Method = pkgutil.resolve_name(method_name)(settings)
     method.classes = labels.classes
     method.prepare(features, progress.part(0, 0.2))
@@ -45,7 +45,7 @@ def run(
         SavedModel(
             algorithm=save["algorithm"],
             sources=save["sources"],
-            settings=settings,
+            settings=save["settings"],
             classes=method.classes,
             state=method.state(),
             familiar=None if descriptors is None else novelty.remember(descriptors[seen]),

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from ufa.core.errors import UfaError
+from ufa.core.errors import NoHeightsError, UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.folds import held_out
 from ufa.core.learning.labels import UNKNOWN, Labels, most_likely
@@ -73,12 +73,7 @@ class Asoe(Method):
 
     def predict_proba(self, features: Features) -> np.ndarray:
         if self.knows_floors and not features["has_floors"]:
-            raise UfaError(
-                tr(
-                    "The model learnt from building heights, and these buildings have none. Set "
-                    "HEIGHT_FIELD or FLOORS_FIELD, or use a model that was fitted without heights."
-                )
-            )
+            raise NoHeightsError
         values = _joined(self._tables(features, self.image_layer))
         votes = trees_proba(self.trees, values) * self.favour
         probabilities = votes / votes.sum(axis=1, keepdims=True)

@@ -14,7 +14,7 @@ from ufa.core.ensemble.design import Design, Matrix
 from ufa.core.ensemble.learner import Learner, favouring_rare
 from ufa.core.ensemble.reasons import reasons
 from ufa.core.ensemble.word_model import Vocabulary
-from ufa.core.errors import UfaError
+from ufa.core.errors import NoHeightsError, UfaError
 from ufa.core.evidence.measures import Measures, named
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels, decode, most_likely
@@ -142,12 +142,7 @@ class UrbanFunctions(Method):
     def _require_heights(self, measures: Measures) -> None:
         name = "buildings.mean_height"
         if self.learner and name in self.design.names and np.isnan(measures[name]).all():
-            raise UfaError(
-                tr(
-                    "The model learnt from building heights, and these buildings have none. Set "
-                    "HEIGHT_FIELD or FLOORS_FIELD, or use a model that was fitted without heights."
-                )
-            )
+            raise NoHeightsError
 
 
 def _with_common_sense(features: Features) -> Measures:

@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingException
 from ufa.test import cases
 from ufa.test.helpers import column, run
 
+STORED = Path(__file__).parents[2] / "stored"
 SUPERVISED = ["identifyfunctions", "clusterhds", "fcefusion", "discovertopics", "asoefusion"]
 
 
@@ -76,3 +77,11 @@ def test_a_bad_file_gets_a_message(model, city, tmp_path, damage, message):
     damage(model, path := tmp_path / "bad.ufamodel")
     with pytest.raises(QgsProcessingException, match=message):
         run("applymodel", MODEL=path, UNITS=city["OUTPUT"], BUILDINGS=city["BUILDINGS"])
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.ufamodel")), ids=lambda path: path.stem)
+def test_models_of_earlier_releases_still_map_the_sample_city(path, city):
+    """Each was fitted on the sample city of SIZE 60. Never make these files again; add new ones."""
+    name = path.stem.rpartition("-")[0]
+    output = run("applymodel", MODEL=path, **sources(name, city))["OUTPUT"]
+    assert np.mean(np.array(column(output, "ufa_class")) == column(output, "function")) > 0.5
