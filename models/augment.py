@@ -30,7 +30,7 @@ def random_view(rng: Generator, image: np.ndarray, size: int, scale: float) -> n
     """A turned crop that stays inside the image as far as it can."""
     extent = np.array(image.shape[1::-1])
     centre = extent / 2 + rng.uniform(-0.5, 0.5, 2) * np.maximum(extent - size / scale, 0)
-    turn = random_turn(rng, scale, rng.choice([0, 45]))
+    turn = random_turn(rng, scale, float(rng.choice([0, 45])))
     return warp(image, turn, size / 2 - turn @ centre, size, mirror=True)
 
 

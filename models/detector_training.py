@@ -108,7 +108,7 @@ class Mosaics:
             image = augment.overlay(cut_out(self.ground(), box, 1), image)
         elif rng.random() < 0.1:
             image[..., 3] *= ~augment.random_side(rng, CELL, -0.2, 0.3)
-        return augment.recolour(rng, image, hue=rng.choice([15, 15, 15, 40, 180])), boxes
+        return augment.recolour(rng, image, hue=float(rng.choice([15, 15, 15, 40, 180]))), boxes
 
     def draw(self) -> tuple[np.ndarray, np.ndarray]:
         """An image, and its boxes as centre and size in shares of its side."""

@@ -52,7 +52,7 @@ def mosaic(rng: Generator, first: Scene, second: Scene, size: int) -> tuple[np.n
     for _ in range(rng.choice([0, 0, 1, 2, 4])):
         image[..., 3] *= ~random_side(rng, size, 0.15, 0.45)
     inside = image[..., 3] > 0
-    share = (is_second & inside).sum() / max(inside.sum(), 1)
+    share = (is_second & inside).sum() / max(int(inside.sum()), 1)
     return image, np.minimum(2 * ((1 - share) * first.classes + share * second.classes), 1)
 
 
@@ -70,7 +70,7 @@ def train_scenes(
     weights = np.array([scene.weight for scene in scenes])
 
     def next_loss() -> torch.Tensor:
-        size = rng.choice(SIZES)
+        size = int(rng.choice(SIZES))
         pairs = rng.choice(len(scenes), (BATCH, 2), p=weights / weights.sum())
         images, targets = zip(
             *(mosaic(rng, scenes[a], scenes[b], size) for a, b in pairs), strict=True

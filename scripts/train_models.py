@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import training_sets
+from drawn_tracks import drawn_examples
 from torch import nn
 
 from ufa.core.progress import Progress
@@ -33,6 +34,7 @@ from ufa.models.weights import (
 )
 
 SEED = 0
+WUHAN_SET = "Luojia-3 playgrounds (a Wuhan University course project): terms not stated"
 SCENE_SETS = [
     "AID (Xia and others): research use",
     "RSSCN7 (Zou and others): research use",
@@ -47,8 +49,15 @@ DETECTOR_CARD = Card(
     threshold=0.5,
     training_sets=[
         "NWPU VHR-10 (Cheng, Han and others): research use",
-        "Luojia-3 playgrounds (a Wuhan University course project): terms not stated",
+        WUHAN_SET,
         *SCENE_SETS,
+        "Model-labelled boxes on AID's playgrounds, and drawn tracks",
+    ],
+    weaknesses=[
+        "Misses tracks that are overgrown, mostly under trees or shadow, or under 50 m long.",
+        "Can take an oval lawn, a ring road or a football ground for a track.",
+        "Boxes are upright and a little loose, so the area rate overstates a slanted track.",
+        "The held-out images hold only 11 playgrounds, so their scores are rough.",
     ],
 )
 SCENES_CARD = Card(
@@ -57,12 +66,47 @@ SCENES_CARD = Card(
     resolution=1.25,
     coarsest=3.0,
     threshold=0.5,
-    training_sets=SCENE_SETS,
+    training_sets=[*SCENE_SETS, f"Model-labelled scenes from {WUHAN_SET}"],
+    weaknesses=[
+        "Often takes apartment slabs among lawns and car parks for factories.",
+        "Commercial means the look of a city centre, and takes in residential towers.",
+        "Grass counts as bare. Calm or muddy water can too.",
+        "A unit under about 30 m across gives it little to go on.",
+    ],
 )
 # These are full of apartment blocks, whatever their name.
 PARTLY_HOUSING = {"aid/Commercial": 0.5, "aid/School": 0.5}
 # These often hold a running track that nobody boxed.
 MAY_HOLD_TRACKS = ("Commercial", "DenseResidential", "Industrial", "Park", "Station", "fResident")
+
+
+SCORE_NAMES = {
+    "average_precision": "Average precision at IoU 0.5, on every fourth Wuhan image",
+    "precision": "Precision there, at the threshold",
+    "recall": "Recall there, at the threshold",
+    "accuracy": "Accuracy of the likeliest class, on every tenth image of the three scene sets",
+    "accuracy_in_wuhan": "The same, on 24 model-labelled Wuhan scenes",
+}
+
+
+def save_with_card(network: nn.Module, card: Card, output: Path) -> None:
+    """The card goes into the file's header, and beside it as a page."""
+    save_weights(network, card, output)
+    sections = {
+        "Use": [
+            f"Classes: {', '.join(card.classes)}",
+            f"Ground resolution: {card.resolution} m a pixel",
+            f"Coarsest imagery: {card.coarsest} m a pixel",
+            f"Threshold: {card.threshold}",
+        ],
+        "Training sets and their terms": card.training_sets,
+        "Held-out scores": [f"{SCORE_NAMES[k]}: {value:.3f}" for k, value in card.scores.items()],
+        "Known weaknesses": card.weaknesses,
+    }
+    lines = [f"# {output.name}"]
+    for title, items in sections.items():
+        lines += ["", f"## {title}", "", *(f"- {item}" for item in items)]
+    output.with_suffix(".md").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def imagenet_stages() -> nn.Sequential:
@@ -115,20 +159,31 @@ def make_detector(data: Path, output: Path, effort: float, progress: Progress) -
     ]
     network = imagenet_detector()
 
-    def train(examples: list[Example], steps: int, seed: int, part: Progress) -> None:
+    def train(examples: list[Example], steps: int, rate: float, seed: int, part: Progress) -> None:
         steps = round(steps * effort)
-        train_detector(network, examples, steps, 1e-3, seed, part, keep_statistics=False)
+        train_detector(network, examples, steps, rate, seed, part, keep_statistics=False)
         scores = scores_on(network, validation, card.threshold)
         print(scores, flush=True)
-        save_weights(network, replace(card, scores=scores), output)
+        save_with_card(network, replace(card, scores=scores), output)
 
-    train(boxed + [ground for ground, _ in grounds], 1000, SEED, progress.part(0, 0.3))
+    plain = boxed + [ground for ground, _ in grounds]
+    train(plain, 1000, 1e-3, SEED, progress.part(0, 0.25))
+
+    # The second round adds AID's playgrounds, and dwells on the first round's mistakes.
     labelled = model_labelled(network, playgrounds)
-    print(f"{len(labelled)} model-labelled playgrounds", flush=True)
     grounds += [(example, False) for example in boxed if not len(example.boxes)]
     examples = [example for example in boxed if len(example.boxes)] + labelled
     examples += [weighted_by_error(network, *ground) for ground in grounds]
-    train(examples, 2400, SEED + 1, progress.part(0.3, 1))
+    train(examples, 2400, 1e-3, SEED + 1, progress.part(0.25, 0.8))
+
+    # The third tells tracks from pitches, and adds small tracks.
+    tracks = model_labelled(network, [playgrounds[number] for number in training_sets.AID_TRACKS])
+    pitches = [Example(playgrounds[number], weight=3) for number in training_sets.AID_PITCHES]
+    towns = [example.image for example in boxed if not len(example.boxes)]
+    towns += folders["rsscn7/fResident"] + folders["rsscn7/cIndustry"]
+    lawns = folders["rsscn7/aGrass"] + folders["aid/Meadow"]
+    drawn = drawn_examples(1200, SEED, towns, lawns, folders["aid/Forest"])
+    train(plain + tracks + pitches + drawn, 800, 5e-4, SEED + 2, progress.part(0.8, 1))
 
 
 @torch.inference_mode()
@@ -171,7 +226,7 @@ def make_scenes(data: Path, output: Path, effort: float, progress: Progress) -> 
         "accuracy_in_wuhan": scene_accuracy(network, wuhan_validation),
     }
     print(scores)
-    save_weights(network, replace(card, scores=scores), output)
+    save_with_card(network, replace(card, scores=scores), output)
 
 
 def main() -> None:

@@ -115,8 +115,8 @@ class StetIntegration(IdentifyAlgorithm):
         side = outcome.columns["side"].values
         codes = np.select([side == "trips", side == "imagery"], [0, 1], -1)
         names = [tr("Trips"), tr("Imagery")]
-        blocks = [
+        blocks: list = [
             class_map(city.units.shapes, codes, names),
             class_table(codes, names, city.units.area),
         ]
-        return [Section(tr("Which side decided"), [*blocks])]
+        return [Section(tr("Which side decided"), blocks)]

@@ -79,7 +79,7 @@ class DetectPlaygrounds(Algorithm):
         threshold = job["THRESHOLD"] or card.threshold
         found = imagery.find_playgrounds(raster, tiles, path, threshold, job.progress)
 
-        if layer is not None:
+        if layer is not None and shapes is not None:
             evidence = imagery.checked_cover(raster, detection.playgrounds_by_unit(shapes, found))
             style = styles.by_level(layer.prefix + "pgconf", [0.01, 0.6, 0.8])
             layer.write(playground_columns(evidence), style, output="UNITS_OUTPUT")

@@ -133,7 +133,7 @@ class Raster:
             )
         return bands
 
-    def _band_of(self, colour: Colour) -> int:
+    def _band_of(self, colour: Qgis.RasterColorInterpretation) -> int:
         numbers = range(1, self.provider.bandCount() + 1)
         return next((n for n in numbers if self.provider.colorInterpretation(n) == colour), 0)
 
@@ -153,7 +153,7 @@ class Raster:
         degrees = transform_xy(centre, self.crs, wgs84(), self.job.context.transformContext())[0]
         if np.isnan(degrees).any():
             raise self._misplaced()
-        return Ground.at(*degrees, self.job)
+        return Ground.at(degrees[0], degrees[1], self.job)
 
     def _metres_per_unit(self) -> np.ndarray:
         """Ground metres in one unit of each of the raster's axes."""

@@ -75,6 +75,9 @@ class StetIntegration(Method):
     # Either side is None when no labelled unit has its evidence.
     trajectory: ClusterHds | None
     tree: Trees | None
+    # For the report: the sample on which settings were chosen, and its classes at each decile.
+    _tuning: tuple[Evidence, Labels]
+    curve: np.ndarray | None
 
     def prepare(self, features: Features, progress: Progress) -> None:
         cube = features["trips"]

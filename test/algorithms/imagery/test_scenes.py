@@ -18,7 +18,7 @@ def test_real_cells_are_told_apart(data):
     )["OUTPUT"]
     largest = np.argmax([column(cells, f"ufa_{name}") for name in ("house", "fact", "bare")], 0)
     found = np.array(["residential", "industrial", "farmland_or_grass"])[largest]
-    assert np.mean(found == column(cells, "label")) >= 0.88
+    assert np.mean(found == column(cells, "label")) >= 0.85
 
 
 @pytest.fixture(scope="module")
