@@ -23,11 +23,15 @@ ROTATION = 61
 
 
 def save_dialog(algorithm: str, parameters: dict, height: int) -> None:
-    import processing
+    from processing.gui.AlgorithmDialog import AlgorithmDialog
 
-    dialog = processing.createAlgorithmDialog(f"ufa:{algorithm}", parameters)
-    dialog.resize(900, height)
+    dialog = AlgorithmDialog(
+        start_qgis().processingRegistry().createAlgorithmById(f"ufa:{algorithm}")
+    )
+    dialog.setParameters(parameters)
+    dialog.setStyleSheet("font-size: 9pt")
     dialog.show()
+    dialog.resize(900, height)
     start_qgis().processEvents()
     dialog.grab().save(str(IMAGES / f"{algorithm}.png"))
     dialog.close()
@@ -74,7 +78,7 @@ def main(scratch: Path) -> None:
     }
     report = scratch / "report.html"
     functions = run("identifyfunctions", "Manhattan", {**sources, "REPORT": str(report)})
-    save_map([functions], IMAGES / "manhattan.png", (1300, 400), ROTATION, zoom=3.25)
+    save_map([functions], IMAGES / "manhattan.png", (1200, 350), ROTATION)
     save_dialog("generateblocks", roads, 640)
     save_dialog("identifyfunctions", sources, 900)
     save_accuracy_section(report)

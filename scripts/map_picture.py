@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 
 from qgis.core import (
+    QgsGeometry,
     QgsLayerTree,
     QgsLayerTreeModel,
     QgsLegendRenderer,
     QgsLegendSettings,
     QgsMapRendererParallelJob,
     QgsMapSettings,
+    QgsRectangle,
     QgsRenderContext,
     QgsVectorLayer,
 )
@@ -20,19 +22,29 @@ from qgis.PyQt.QtGui import QColor, QImage, QPainter
 DOTS_PER_MM = 4.4
 
 
+def _fitting_extent(layer: QgsVectorLayer, rotation: float) -> QgsRectangle:
+    """The extent that shows all of a layer once the map is turned about its centre."""
+    pivot = layer.extent().center()
+    turned = QgsGeometry.collectGeometry([feature.geometry() for feature in layer.getFeatures()])
+    turned.rotate(rotation, pivot)
+    box = turned.boundingBox().scaled(1.03)
+    centre = QgsGeometry.fromPointXY(box.center())
+    centre.rotate(-rotation, pivot)
+    return QgsRectangle.fromCenterAndSize(centre.asPoint(), box.width(), box.height())
+
+
 def save_map(
     layers: list[QgsVectorLayer],
     path: Path,
     size: tuple[int, int] = (900, 900),
     rotation: float = 0,
-    zoom: float = 1,
 ) -> None:
     settings = QgsMapSettings()
     settings.setLayers(layers)
     settings.setDestinationCrs(layers[0].crs())
     settings.setOutputSize(QSize(*size))
     settings.setRotation(rotation)
-    settings.setExtent(layers[0].extent().scaled(1.05 / zoom))
+    settings.setExtent(_fitting_extent(layers[0], rotation))
     job = QgsMapRendererParallelJob(settings)
     job.start()
     job.waitForFinished()
