@@ -13,7 +13,7 @@ import sys
 import pytest
 from babel.messages.pofile import read_po
 
-from ufa.core.i18n import CATALOGUES
+from ufa.core.i18n import CATALOGUES, language, set_language, tr
 from ufa.scripts.make_catalogue import source_texts
 
 PO = CATALOGUES / "zh_CN" / "LC_MESSAGES" / "ufa.po"
@@ -97,6 +97,17 @@ def test_the_compiled_catalogue_matches_its_source(translations):
     with PO.with_suffix(".mo").open("rb") as file:
         compiled = gettext.GNUTranslations(file)
     assert {english: compiled.gettext(english) for english in translations} == translations
+
+
+# QGIS's own list of languages gives zh-Hans. A Chinese system gives zh_CN, or zh without a window.
+@pytest.mark.parametrize("code", ["zh-Hans", "zh_CN", "zh"])
+def test_each_name_that_qgis_has_for_chinese_finds_the_catalogue(code):
+    before = language()
+    set_language(code)
+    try:
+        assert tr("Roads") == "道路"
+    finally:
+        set_language(before)
 
 
 def test_the_toolbox_is_in_chinese_and_searchable_in_both_languages(seen):
