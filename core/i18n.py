@@ -12,7 +12,8 @@ _catalogue = gettext.NullTranslations()
 def set_language(code: str) -> None:
     """Use the catalogue for a locale such as `zh_CN`. English stands in where there is none."""
     global _language, _catalogue
-    _language = code
+    # QGIS calls Simplified Chinese by its script, and gettext by its country.
+    _language = code = {"zh-Hans": "zh_CN"}.get(code, code)
     _catalogue = gettext.translation("ufa", CATALOGUES, [code], fallback=True)
 
 

@@ -54,22 +54,6 @@ def class_colours(classes: Sequence[str]) -> list[str]:
     ]
 
 
-def legend_name(name: str) -> str:
-    """The plugin's own class names are translated for display. Users' names stay as they are."""
-    own = {
-        "residential": tr("residential"),
-        "commercial": tr("commercial"),
-        "industrial": tr("industrial"),
-        "public": tr("public"),
-        "open_space": tr("open_space"),
-        "right": tr("right"),
-        "wrong": tr("wrong"),
-        "to label": tr("to label"),
-        "labelled": tr("labelled"),
-    }
-    return own.get(name, name)
-
-
 def quantile_breaks(values: np.ndarray, levels: int = 6) -> list[float]:
     """Breaks that put about as many values in each level, rounded to three digits."""
     finite = values[np.isfinite(values)]

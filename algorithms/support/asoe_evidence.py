@@ -10,10 +10,10 @@ from ufa.algorithms.support.imagery import deep_features
 from ufa.algorithms.support.imagery_parameters import NEEDS_FOR_SCENES
 from ufa.algorithms.support.pois import poi_classes, poi_units
 from ufa.algorithms.support.posts import text_vectors
+from ufa.core.class_names import legend_name
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.method import Features, Settings
-from ufa.core.palette import legend_name
 from ufa.core.pois.mix import PoiMix
 
 

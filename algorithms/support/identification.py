@@ -15,6 +15,7 @@ from ufa.algorithms.support.identify import IdentifyAlgorithm
 from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.labelling import read_folds, read_labels
 from ufa.algorithms.support.report import write_report
+from ufa.core.class_names import legend_name
 from ufa.core.columns import Column
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -131,7 +132,7 @@ def write_classes(city: City, outcome: Outcome) -> None:
         )
     columns.update(outcome.columns)
     for code, name in enumerate(classes):
-        columns[f"p{code + 1}"] = Column(fitted.probabilities[:, code], name)
+        columns[f"p{code + 1}"] = Column(fitted.probabilities[:, code], legend_name(name))
     style = styles.by_class(city.layer.prefix + "class", classes)
     city.layer.write(columns, style, owns=RESULT_FIELDS)
 

@@ -20,6 +20,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ufa.core import palette
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 
 Style = Callable[[QgsVectorLayer], None]
@@ -40,7 +41,7 @@ def by_class(field: str, classes: Sequence[str]) -> Style:
 def by_value(field: str, colours: Mapping[str, str]) -> Style:
     def dress(layer: QgsVectorLayer) -> None:
         categories = [
-            QgsRendererCategory(value, _symbol(layer, colour), palette.legend_name(value))
+            QgsRendererCategory(value, _symbol(layer, colour), legend_name(value))
             for value, colour in colours.items()
         ]
         categories.append(QgsRendererCategory(None, _symbol(layer, palette.NO_DATA), tr("No data")))

@@ -11,8 +11,8 @@ from ufa.core.activity.cube import REST_DAY, WORKDAY, Cube
 from ufa.core.buildings.refined_view import poi_shares
 from ufa.core.buildings.rhythm import commuting
 from ufa.core.buildings.views import View
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
-from ufa.core.palette import legend_name
 from ufa.core.pois.categories import SCHEMES
 from ufa.core.progress import Progress
 
@@ -60,7 +60,7 @@ def renamed(names: list[str], table: Sequence[Sequence[str]] | None, log: Progre
     """Apply the user's rows of [cluster's number or name, new name]."""
     result = list(names)
     for old, new in table or ():
-        keys = [(str(n), name.casefold()) for n, name in enumerate(names, 1)]
+        keys = [(str(n), name.casefold(), legend_name(name)) for n, name in enumerate(names, 1)]
         rows = [row for row, key in enumerate(keys) if old.casefold().removesuffix(".0") in key]
         if not rows:
             log.warn(tr("CLUSTER_NAMES names “{name}”, but there is no such cluster.", name=old))
@@ -84,12 +84,12 @@ def _by_rhythm(cube: Cube, cluster: np.ndarray, events: np.ndarray) -> list[str]
         work = _lean(at_work, by_day_type[:, WORKDAY] - at_work)
     rest = _lean(by_day_type[:, REST_DAY], by_day_type[:, WORKDAY])
     tests = {
-        tr("leisure"): rest > np.maximum(np.maximum(TELLING_REST_DAY_LEAN, chance), -work),
-        tr("workplace"): work > np.maximum(TELLING_LEAN, chance),
+        "leisure": rest > np.maximum(np.maximum(TELLING_REST_DAY_LEAN, chance), -work),
+        "workplace": work > np.maximum(TELLING_LEAN, chance),
         "residential": -work > np.maximum(TELLING_LEAN, chance),
-        tr("mixed"): chance < 2 * TELLING_LEAN,
+        "mixed": chance < 2 * TELLING_LEAN,
     }
-    return np.select(list(tests.values()), list(tests), tr("unclear use")).tolist()
+    return np.select(list(tests.values()), list(tests), "unclear use").tolist()
 
 
 def _lean(these: np.ndarray, those: np.ndarray) -> np.ndarray:
@@ -101,14 +101,13 @@ def _lean(these: np.ndarray, those: np.ndarray) -> np.ndarray:
 
 def _told_apart(uses: list[str], heights: list[float]) -> list[str]:
     """Add the height where that tells clusters of one use apart, and else their number."""
-    forms = [tr("{use}, low-rise"), tr("{use}, mid-rise"), tr("{use}, high-rise"), "{use}"]
+    forms = [", low-rise", ", mid-rise", ", high-rise", ""]
     levels = np.where(np.isnan(heights), -1, np.digitize(heights, [MID_RISE, HIGH_RISE]))
     names = [
-        forms[level].format(use=legend_name(use)) if np.ptp(levels[np.array(uses) == use]) else use
+        use + forms[level] if np.ptp(levels[np.array(uses) == use]) else use
         for use, level in zip(uses, levels, strict=True)
     ]
     repeats = Counter(names)
     return [
-        name if repeats[name] == 1 else f"{legend_name(name)} ({number})"
-        for number, name in enumerate(names, 1)
+        name if repeats[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)
     ]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.scores import Scores
-from ufa.core.palette import legend_name
 from ufa.core.report.blocks import Bars, Block, Section, Table, Text
 
 FEATURES_RANKED = 20

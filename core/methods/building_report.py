@@ -9,8 +9,8 @@ import numpy as np
 from ufa.core.buildings.clustering import Run, best_count
 from ufa.core.buildings.naming import cluster_means, median_heights
 from ufa.core.buildings.views import View
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
-from ufa.core.palette import legend_name
 from ufa.core.report.blocks import Block, Curves, Section, Table, Text
 
 RUNS_DRAWN = 5

@@ -9,6 +9,7 @@ from sklearn.cluster import kmeans_plusplus
 
 from ufa.core.activity.cube import Cube
 from ufa.core.activity.spectra import mean_spectra, scaled, smoothed, spectrum_names
+from ufa.core.class_names import legend_name
 from ufa.core.columns import Column, whole_numbers
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -88,7 +89,7 @@ class ClusterHds(Method):
         count = self.settings["CLUSTERS"] or (usual if labels.classes else CLUSTERS_WITHOUT_LABELS)
         self.centres = k_means(examples, count, self.seed, progress)
         if not labels.classes:
-            self.classes = [tr("Cluster {n}", n=n + 1) for n in range(len(self.centres))]
+            self.classes = [f"Cluster {n + 1}" for n in range(len(self.centres))]
             self.examples, self.votes = self.centres, np.eye(len(self.centres))
             return
         votes = []
@@ -134,7 +135,7 @@ class ClusterHds(Method):
         if labels.classes:
             shares = class_shares_of_groups(cluster, len(self.centres), labels)
             rows = [[title, sizes[n], *shares[n]] for n, title in titles.items()]
-            header = [tr("Cluster"), tr("Units"), *labels.classes]
+            header = [tr("Cluster"), tr("Units"), *map(legend_name, labels.classes)]
             tints = [[0, 0, *np.nan_to_num(shares[n])] for n in titles]
             blocks.append(Table(header, rows, tr("Shares of the labels"), tints))
         centres = np.where(self.covered, self.centres, np.nan)

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.method import Settings
 from ufa.core.learning.scores import Scores
 from ufa.core.methods.fce_series import chosen_days, feature_title
-from ufa.core.palette import legend_name
 from ufa.core.report.blocks import Block, Curves, Section, Table, Text
 
 MOST_CLASSES_DRAWN = 12

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import Labels
 from ufa.core.learning.scores import Scores
@@ -55,7 +56,7 @@ def tree_section(tree: Trees, names: Sequence[str], classes: Sequence[str]) -> S
         if len(codes := outcomes(node)) > 1:
             return ""
         code = codes.pop()
-        return f" → {classes[code]} ({tree['shares'][node, code]:.0%})"
+        return f" → {legend_name(classes[code])} ({tree['shares'][node, code]:.0%})"
 
     def branches(node: int, indent: str) -> Iterator[str]:
         name, limit = names[tree["feature"][node]], tree["threshold"][node]

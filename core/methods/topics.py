@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ufa.core.class_names import legend_name
 from ufa.core.columns import Column, whole_numbers
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -191,11 +192,12 @@ class Topics(Method):
     def _titles(self) -> list[str]:
         names = [self.classes[code] for code in self.shares.argmax(axis=1)]
         numbered = _numbered(len(names))
-        return [a if a == b else f"{a}: {b}" for a, b in zip(numbered, names, strict=True)]
+        pairs = zip(map(legend_name, numbered), map(legend_name, names), strict=True)
+        return [a if a == b else f"{a}: {b}" for a, b in pairs]
 
 
 def _numbered(count: int) -> list[str]:
-    return [tr("Topic {n}", n=n + 1) for n in range(count)]
+    return [f"Topic {n + 1}" for n in range(count)]
 
 
 def _names(topic: np.ndarray, shares: np.ndarray) -> np.ndarray:

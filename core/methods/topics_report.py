@@ -7,11 +7,11 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import pearsonr
 from sklearn.metrics import adjusted_rand_score
 
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels, most_likely
 from ufa.core.learning.method import Features
 from ufa.core.methods.topics_naming import function_table
-from ufa.core.palette import legend_name
 from ufa.core.pois.report import level_table
 from ufa.core.report.blocks import Block, Curves, Figures, Section, Table, Text
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from ufa.core.class_names import legend_name
 from ufa.core.columns import Column
 from ufa.core.ensemble import common_sense
 from ufa.core.ensemble.contributions import source_section
@@ -98,7 +99,7 @@ class UrbanFunctions(Method):
             "why": Column(reasons(features["measures"], codes), tr("Reasons")),
         }
         for code, name in enumerate(self.classes if self.learns_shares else ()):
-            alias = tr("Predicted share of {name}", name=name)
+            alias = tr("Predicted share of {name}", name=legend_name(name))
             columns[f"f{code + 1}"] = Column(self._shares[:, code], alias)
         return columns
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse, special
 
+from ufa.core.class_names import legend_name
 from ufa.core.columns import Column, whole_numbers
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, decode
@@ -110,7 +111,7 @@ class PoiMix:
         ):
             for number, values in enumerate(table[:, shown].toarray().T):
                 filled = values.astype(int) if code == "pn" else np.where(known, values, np.nan)
-                name = self.classes[shown[number]]
+                name = legend_name(self.classes[shown[number]])
                 columns[f"{code}{number + 1}"] = Column(filled, f"{title}: {name}")
         return columns
 

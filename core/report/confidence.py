@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels
 from ufa.core.learning.outcome import Outcome, Prediction
@@ -65,13 +66,13 @@ def disagreement_section(
     ]
     if len(rows):
         heading, names = row_names
-        classes, confidence = labels.classes, unseen.confidence
+        classes, confidence = list(map(legend_name, labels.classes)), unseen.confidence
         table = [
             [str(names[r]), classes[labels.codes[r]], classes[unseen.codes[r]], confidence[r]]
             for r in rows
         ]
         codes = np.where(disputed, unseen.codes, UNKNOWN)
-        blocks.append(class_map(shapes, codes, classes, otherwise=tr("Not disputed")))
+        blocks.append(class_map(shapes, codes, labels.classes, otherwise=tr("Not disputed")))
         header = [heading, tr("Label"), tr("Map"), tr("Confidence")]
         blocks.append(Table(header, table, tr("The surest {count}", count=len(rows))))
     return Section(tr("Where the map disputes the labels"), blocks)

@@ -10,6 +10,7 @@ import shapely
 from PIL import Image, ImageDraw
 
 from ufa.core import palette
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN
 from ufa.core.report.blocks import Map
@@ -24,7 +25,7 @@ SMALLEST_OUTLINED = 8
 def class_map(
     shapes: np.ndarray, codes: np.ndarray, classes: Sequence[str], otherwise: str = ""
 ) -> Map:
-    names = [palette.legend_name(name) for name in classes]
+    names = [legend_name(name) for name in classes]
     return _map(shapes, codes, names, palette.class_colours(classes), otherwise)
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ufa.core.activity.cube import REST_DAY, WORKDAY, Cube
+from ufa.core.class_names import legend_name
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels
 from ufa.core.learning.scores import Scores, intervals
-from ufa.core.palette import legend_name
 from ufa.core.report.blocks import Block, Curves, Figures, Section, Table, Text
 
 
