@@ -19,6 +19,7 @@ dependencies:
   - pyarrow
   - matplotlib-base
   - pillow
+  - charset-normalizer
   # The worker's learning packages.
   - scikit-learn
   - scikit-fuzzy

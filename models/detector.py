@@ -12,6 +12,7 @@ import torch
 from torchvision.ops import box_convert, nms
 
 from ufa.core.environment.packages import offline_ultralytics
+from ufa.core.imagery.boxes import iou
 from ufa.models.weights import fuse_normalisation, load_weights, ready, to_tensors
 
 # ultralytics reads these on import. Left alone it probes the network, sends analytics, installs
@@ -21,6 +22,9 @@ with tempfile.TemporaryDirectory() as _settings:
     from ultralytics.nn.tasks import DetectionModel
 
 STRIDE = 16
+# Boxes with a confidence in this range get a second look, with this many pixels around them.
+DOUBTFUL = (0.25, 0.5)
+CONTEXT = 56
 # Playgrounds are all 30 to 170 pixels long at the model's resolution, so one level is enough.
 # The layout is never read from a model file, since ultralytics would run what it names.
 LAYOUT = {
@@ -46,12 +50,34 @@ def find_boxes(network: DetectionModel, image: np.ndarray, threshold: float) -> 
     return torch.column_stack([boxes, cells[:, 4]])[kept].numpy().astype(float)
 
 
+def second_look(network: DetectionModel, image: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The surest view of `box` with the network's cells moved by half, each way.
+
+    A faint track's confidence depends on where the cells fall, and so on the raster's corner.
+    """
+    corner = (box[:2] - CONTEXT).clip(0).astype(int) // STRIDE * STRIDE
+    right, bottom = (box[2:4] + CONTEXT).astype(int)
+    views = [box[None]]
+    for left, top in corner + np.array([[1, 0], [0, 1], [1, 1]]) * (STRIDE // 2):
+        if (crop := image[top:bottom, left:right]).size:
+            found = find_boxes(network, crop, box[4]) + np.array([left, top, left, top, 0])
+            views.append(found[iou(found, box[None])[:, 0] >= 0.5])
+    return max(np.vstack(views), key=lambda view: view[4])
+
+
 @functools.cache
 def loaded_detector(path: str) -> DetectionModel:
     network = load_weights(new_detector(), path)
     fuse_normalisation(network)
+    # ReLU and max pooling commute, and after pooling there is a quarter as much to do.
+    stages = network.model[0].m
+    stages[2], stages[3] = stages[3], stages[2]
     return ready(network)
 
 
 def detect(image: np.ndarray, path: str, threshold: float) -> np.ndarray:
-    return find_boxes(loaded_detector(path), image, threshold)
+    network = loaded_detector(path)
+    boxes = find_boxes(network, image, min(threshold, DOUBTFUL[0]))
+    for row in np.flatnonzero((boxes[:, 4] >= DOUBTFUL[0]) & (boxes[:, 4] < DOUBTFUL[1])):
+        boxes[row] = second_look(network, image, boxes[row])
+    return boxes[boxes[:, 4] >= threshold]

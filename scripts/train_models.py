@@ -54,8 +54,8 @@ DETECTOR_CARD = Card(
         "Model-labelled boxes on AID's playgrounds, and drawn tracks",
     ],
     weaknesses=[
-        "Misses tracks that are overgrown, mostly under trees or shadow, or under 50 m long.",
-        "Can take an oval lawn, a ring road or a football ground for a track.",
+        "Is less sure of faint or overgrown tracks, and of those under about 60 m long.",
+        "Can take an oval lawn, a rink, a pool or a football ground for a track.",
         "Boxes are upright and a little loose, so the area rate overstates a slanted track.",
         "The held-out images hold only 11 playgrounds, so their scores are rough.",
     ],
@@ -70,7 +70,7 @@ SCENES_CARD = Card(
     weaknesses=[
         "Often takes apartment slabs among lawns and car parks for factories.",
         "Commercial means the look of a city centre, and takes in residential towers.",
-        "Grass counts as bare. Calm or muddy water can too.",
+        "Grass counts as bare, and woods with clearings can pass for housing.",
         "A unit under about 30 m across gives it little to go on.",
     ],
 )

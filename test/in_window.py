@@ -83,7 +83,11 @@ def use_the_plugin():
         "workflow": legends(click_run("fceworkflow", {**workflow, "LABEL_FIELD": "function"})),
         "modeler": [open_in_modeler(key) for key in WORKFLOWS],
     }
-    maps = click_run("clusterhds", {**inputs, "LABEL_FIELD": "label"}, 2)
+    # The dialog must find the blocks, their labels and the trips by itself.
+    for layer in list(project.mapLayers().values()):
+        if layer not in city.values():
+            project.removeMapLayer(layer)
+    maps = click_run("clusterhds", {}, 2)
     seen["classes"] = legends(maps)
     for node in project.layerTreeRoot().findLayers():
         node.setItemVisibilityChecked(node.layer() is maps[0])

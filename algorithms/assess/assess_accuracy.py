@@ -22,8 +22,8 @@ class AssessAccuracy(Algorithm):
         "confusion matrix, beside the scores of always answering with the commonest class. Every "
         "labelled unit counts; one without a mapped class counts as wrong.\n\n"
         "It scores the out-of-fold field, ufa_cv, unless you name another. The fitted field, "
-        "ufa_class, has seen the labels, and its scores flatter. It is used only where there is no "
-        "ufa_cv, as after Apply Saved Model or a run without labels."
+        "ufa_class, has seen the labels, and its scores flatter. It is used only for units "
+        "that have no ufa_cv because the fit had no label for them."
     )
     keywords = tr("validation, kappa, confusion matrix, F1, score")
     numbers: ClassVar[dict[str, str]] = {
@@ -82,7 +82,12 @@ class AssessAccuracy(Algorithm):
                     input=job.label("PREDICTED_FIELD"),
                 )
             )
-        values = [*(layer.field_of("LABEL_FIELD") or []), *layer.column(field)]
+        mapped = layer.column(field)
+        if field.lower() == out_of_fold and (everywhere := layer.field_named(fitted)):
+            # A unit has no out-of-fold class when the fit had no label for it, so none leaks.
+            pairs = zip(mapped, layer.column(everywhere), strict=True)
+            mapped = [other if own is None else own for own, other in pairs]
+        values = [*(layer.field_of("LABEL_FIELD") or []), *mapped]
         classes, codes = encode_classes(job, values, "LABEL_FIELD")
         truth, predicted = np.split(codes, 2)
         labels = Labels(classes, truth, layer.units.xy)
@@ -90,6 +95,8 @@ class AssessAccuracy(Algorithm):
             raise UfaError(
                 tr("{input} is empty for every feature.", input=job.label("LABEL_FIELD"))
             )
+        if not np.isin(truth[labels.known], predicted).any():
+            job.progress.warn(tr("The labels and “{field}” have no class in common.", field=field))
         how = Text(tr("The scores are of the field “{field}”.", field=field))
         if field.lower() == fitted:
             caution = tr(

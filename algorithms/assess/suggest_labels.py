@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from ufa.algorithms.support import any_source
@@ -37,6 +38,16 @@ class SuggestLabels(Algorithm):
                 "COUNT", tr("Units to suggest"), tr("How many to pick."), 50, 1, 2000, whole=True
             ),
             *any_source.source_parameters(),
+            *p.advanced(
+                p.text(
+                    "CLASSES",
+                    tr("Classes to offer"),
+                    tr(
+                        "Separated by commas; the labels' own are always offered. Empty: five "
+                        "usual ones, unless the labels have other names."
+                    ),
+                )
+            ),
             *shared.catchment(),
             *shared.prefix(),
             *shared.seed(),
@@ -62,6 +73,7 @@ class SuggestLabels(Algorithm):
         from ufa.algorithms.support.reading import existing_field
         from ufa.algorithms.support.unit_layer import UnitLayer
         from ufa.core.columns import Column, whole_numbers
+        from ufa.core.learning.labels import encode
         from ufa.core.pois.categories import SCHEMES
 
         require_a_source(job, any_source.SOURCES)
@@ -82,7 +94,9 @@ class SuggestLabels(Algorithm):
             field = layer.prefix + "label"
             if field not in layer.layer.table.column_names:
                 columns["label"] = Column(np.full(len(layer), None), tr("Known function"))
-        classes = labels.classes or list(SCHEMES["land_use"])
+        usual = SCHEMES["land_use"] if set(labels.classes) <= set(SCHEMES["land_use"]) else ()
+        more = re.split("[,，、;]", job["CLASSES"]) if job["CLASSES"] else usual
+        classes = encode([*labels.classes, *more])[0]
         style = styles.to_label(field, classes, layer.prefix + "rank")
         layer.write(columns, style, rows=rank > 0)
         layer.write(columns, style, output="UNITS_OUTPUT")

@@ -39,8 +39,8 @@ class ApplyModel(Algorithm):
                 optional=False,
             ),
             shared.units(optional=True),
-            *any_source.unit_making_parameters(),
             *any_source.source_parameters(),
+            *any_source.unit_making_parameters(),
             *p.advanced(
                 networks.scene_model(),
                 networks.detector_model(),

@@ -42,7 +42,6 @@ class AsoeFusion(IdentifyAlgorithm):
                 tr("Purity"),
                 tr("The known function's share of each unit. Empty: all units count as pure."),
                 "UNITS",
-                likely="ufa_purity",
             ),
             shared.imagery(optional=True),
             *shared.pois(optional=True),

@@ -24,7 +24,8 @@ class TrainDetector(Algorithm):
     manual = tr(
         "Outline some playgrounds, or correct the boxes of Detect Playgrounds. The ground within "
         "about 300 m of each is taken to hold no others, so outline those too. You may also mark "
-        "the detector's false hits as look-alikes. Twenty playgrounds are a fair start.\n\n"
+        "the detector's false hits as look-alikes. Twenty playgrounds are a fair start; "
+        "past 500 polygons, a sample is used.\n\n"
         "A quarter of them, on one side of the map, are held out, and the report scores the model "
         "on those before and after training. Give the file to Detect Playgrounds or STET "
         "Integration."

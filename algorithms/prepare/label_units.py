@@ -42,7 +42,6 @@ class LabelUnits(Algorithm):
                 tr("The field that holds the class, as any text or number."),
                 "LAND_USE",
                 optional=False,
-                likely="function",
             ),
             *p.advanced(
                 p.number(
@@ -61,7 +60,7 @@ class LabelUnits(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        import numpy as np
+        import shapely
         from qgis.core import Qgis, QgsWkbTypes
 
         from ufa.algorithms.support import styles
@@ -73,7 +72,6 @@ class LabelUnits(Algorithm):
         from ufa.core import land_use
         from ufa.core.columns import Column
         from ufa.core.errors import UfaError
-        from ufa.core.geometry import centres
 
         layer = UnitLayer(job)
         field = existing_field(job, "LAND_USE", "LABEL_FIELD", job["LABEL_FIELD"])
@@ -88,19 +86,17 @@ class LabelUnits(Algorithm):
         job.progress.dropped((~known).sum(), tr("land-use features without a class"))
         units, progress, cover = layer.units, job.progress.part(0.2, 1), {}
         if QgsWkbTypes.geometryType(source.wkb_type) == Qgis.GeometryType.Point:
-            xy = layer.ground.xy(centres(source.shapes[known]), source.crs)
+            stored, row = shapely.get_coordinates(source.shapes[known], return_index=True)
+            xy = layer.ground.xy(stored, source.crs)
             amounts = land_use.class_counts(
-                units, xy, codes[known], len(classes), job["CATCHMENT"], progress
+                units, xy, codes[known][row], len(classes), job["CATCHMENT"], progress
             )
             City(job, layer).require_overlap("LAND_USE", amounts)
         else:
             shapes = ground_polygons(job, "LAND_USE", source, layer.ground)[known]
             amounts = land_use.class_areas(units, shapes, codes[known], len(classes), progress)
             City(job, layer).require_overlap("LAND_USE", amounts)
-            share = np.minimum(
-                amounts.sum(axis=1) / np.where(units.area > 0, units.area, np.nan), 1
-            )
-            amounts[share < job["MIN_COVER"]] = 0
+            share = land_use.cover_of(units, amounts, job["MIN_COVER"], progress)
             cover = {"cover": Column(share, tr("Share with a land use"))}
         layer.write(
             {**land_use.label_columns(amounts, classes), **cover},

@@ -52,11 +52,10 @@ class IdentifyFunctions(IdentifyAlgorithm):
                     multiple=True,
                 )
             ),
-            *any_source.unit_making_parameters(),
         ]
 
     def source_parameters(self) -> list[p.Parameter]:
-        return any_source.source_parameters()
+        return [*any_source.source_parameters(), *any_source.unit_making_parameters()]
 
     def method_parameters(self) -> list[p.Parameter]:
         return shared.catchment()

@@ -23,12 +23,14 @@ def source_parameters() -> list[p.Parameter]:
 
 
 def unit_making_parameters() -> list[p.Parameter]:
+    roads = blocks.roads(optional=True)
+    roads.setDescription(tr("Without units: roads to make blocks from"))
     return [
-        blocks.roads(optional=True),
+        roads,
         p.number(
             "CELL_SIZE",
-            tr("Cell size (m)"),
-            tr("Without units: make square cells of this size, and not blocks from the roads."),
+            tr("Without units: size of grid cells (m)"),
+            tr("Makes square cells of this size, and not blocks from the roads."),
             None,
             10,
             10_000,

@@ -10,10 +10,12 @@ from ufa.algorithms.support.identification import (
     identify_algorithms,
     map_section,
     rhythm_sections,
+    source_fields,
     write_classes,
 )
 from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.made_units import units_or_made
+from ufa.algorithms.support.reading import field_names
 from ufa.algorithms.support.report import write_report
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -36,6 +38,7 @@ def apply_saved_model(job: Job) -> None:
     ignored = [source for source in any_source.SOURCES if job.given(source) and source not in used]
     for source in ignored:
         job.progress.warn(tr("The model does not use {input}.", input=job.label(source)))
+    _reuse_fields(job, model)
     job.worker.require(algorithm.needs)
     job.worker.preload(algorithm.method)
     if algorithm.subject == "UNITS":
@@ -82,3 +85,23 @@ def apply_saved_model(job: Job) -> None:
             ],
         )
         write_report(job, [map_section(city, outcome), about, *rhythm_sections(city, outcome)])
+
+
+def _reuse_fields(job: Job, model: SavedModel) -> None:
+    """Read the fields that the model was fitted on, unless the user names others."""
+    for parameter in source_fields(job.algorithm):
+        name, source = parameter.name(), parameter.parentLayerParameterName()
+        field = model.settings.get(name)
+        if not field or job.given(name) or not job.given(source):
+            continue
+        if field in field_names(job, source):
+            job.values = {**job.values, name: field}
+        else:
+            job.progress.warn(
+                tr(
+                    "The model was fitted with “{field}” as {input}, and this layer has no such "
+                    "field. Set it if the layer has one of another name.",
+                    field=field,
+                    input=job.label(name),
+                )
+            )

@@ -6,16 +6,20 @@ import html
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import qgis.utils
 from qgis.core import (
+    QgsApplication,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
 )
+from qgis.PyQt.QtCore import QThread
 from qgis.PyQt.QtGui import QIcon
 
-from ufa.algorithms.support.parameters import Parameter
+from ufa.algorithms.support.parameters import Parameter, allowed_values
+from ufa.algorithms.support.preselection import preselect
 from ufa.core.errors import CancelledError, UfaError
 from ufa.core.i18n import tr
 
@@ -93,10 +97,24 @@ class Algorithm(QgsProcessingAlgorithm):
         return type(self)()
 
     def initAlgorithm(self, config: dict[str, Any] | None = None) -> None:
-        for parameter in self.parameters():
+        parameters = self.parameters()
+        # Instances are also made in background threads, which must not touch the project.
+        if qgis.utils.iface and QThread.currentThread() == QgsApplication.instance().thread():
+            preselect(parameters)
+        for parameter in parameters:
             self.addParameter(parameter)
         for name, description in self.numbers.items():
             self.addOutput(QgsProcessingOutputNumber(name, description))
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """QGIS says only which parameter is wrong. Add what it takes."""
+        is_right, message = super().checkParameterValues(parameters, context)
+        for each in () if is_right else self.parameterDefinitions():
+            if not each.checkValueIsAcceptable(parameters.get(each.name()), context):
+                return False, f"{message} {allowed_values(each)}".strip()
+        return is_right, message
 
     def processAlgorithm(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -24,6 +25,8 @@ GEOMETRY = "\x01geometry"
 UTF8_FORMATS = {"GPKG", "Parquet", "Arrow", "FlatGeobuf", "GeoJSON", "OpenFileGDB", "OSM"}
 # GDAL's time zone flags from this value up stand for an offset from UTC.
 FIRST_OFFSET_FLAG = 2
+UTC_FLAG = 100
+ROWS_PROBED = 1000
 
 
 def shows_whole_file(layer: QgsVectorLayer, value: Any, names: list[str]) -> bool:
@@ -69,44 +72,61 @@ def file_batches(
             layer.SetIgnoredFields(
                 [field.name for field in layer.schema if field.name not in names]
             )
-            options = [f"TIMEZONE={_time_zone(layer, names)}", "GEOMETRY_ENCODING=WKB"]
-            stream = layer.GetArrowArrayStreamInterface(options)
+            zoned = _zoned_times(layer, names)
+            # The key is a column of its own unless it is also a field, as GeoJSON's id is.
+            has_key = layer.GetFIDColumn() in set(names) - {field.name for field in layer.schema}
+            stream = layer.GetArrowArrayStreamInterface(
+                [
+                    f"TIMEZONE={'UTC' if zoned and all(zoned.values()) else 'unknown'}",
+                    f"INCLUDE_FID={'YES' if has_key else 'NO'}",
+                    "GEOMETRY_ENCODING=WKB",
+                ]
+            )
+        # Elsewhere a dictionary is a coded-value domain, whose indices are the stored codes.
+        has_codes = dataset.GetDriver().GetDescription() not in ("Parquet", "Arrow")
+        tidied = partial(_tidied, names, layer.GetGeometryColumn(), zoned, has_codes)
         with pa.RecordBatchReader.from_stream(stream) as reader:
-            geometry = layer.GetGeometryColumn() or "wkb_geometry"
             empty = True
             for batch in reader:
                 empty = False
-                yield _tidied(pa.Table.from_batches([batch]), names, geometry)
+                yield tidied(pa.Table.from_batches([batch]))
             if empty:
-                yield _tidied(reader.schema.empty_table(), names, geometry)
+                yield tidied(reader.schema.empty_table())
     except (RuntimeError, pa.ArrowException) as error:
         raise UfaError(tr("{path} could not be read: {error}", path=path, error=error)) from error
 
 
-def _time_zone(layer: ogr.Layer, names: list[str]) -> str:
-    """GDAL calls every GeoPackage time UTC, so see whether the first row really has a zone."""
-    times = [f.name for f in layer.schema if f.type == ogr.OFTDateTime and f.name in names]
-    first = layer.GetNextFeature() if times else None
+def _zoned_times(layer: ogr.Layer, names: list[str]) -> dict[str, int]:
+    """For each time field, 0 or its zone flag. GDAL calls every GeoPackage time UTC, so look."""
+    unseen = [f.name for f in layer.schema if f.type == ogr.OFTDateTime and f.name in names]
+    flags = {}
+    for _ in range(ROWS_PROBED):
+        if not unseen or (row := layer.GetNextFeature()) is None:
+            break
+        for name in filter(row.IsFieldSetAndNotNull, list(unseen)):
+            flag = row.GetFieldAsDateTime(name)[-1]
+            flags[name] = flag if flag >= FIRST_OFFSET_FLAG else 0
+            unseen.remove(name)
     layer.ResetReading()
-    zoned = first and any(
-        first.IsFieldSetAndNotNull(name) and first.GetFieldAsDateTime(name)[-1] >= FIRST_OFFSET_FLAG
-        for name in times
-    )
-    return "UTC" if zoned else "unknown"
+    return flags
 
 
-def _tidied(table: pa.Table, names: list[str], geometry: str) -> pa.Table:
+def _tidied(
+    names: list[str], geometry: str, zoned: dict[str, int], has_codes: bool, table: pa.Table
+) -> pa.Table:
+    geometry = geometry or "wkb_geometry"
     if geometry in table.column_names:
         chunks = [getattr(chunk, "storage", chunk) for chunk in table[geometry].chunks]
         wkb = pa.chunked_array([chunk.cast(pa.binary()) for chunk in chunks], pa.binary())
     else:
         wkb = pa.nulls(table.num_rows, pa.binary())
-    columns = [table[name] for name in names]
-    # A coded-value domain arrives as a dictionary whose indices are the stored codes.
-    columns = [
-        pa.chunked_array([chunk.indices for chunk in column.chunks], column.type.index_type)
-        if pa.types.is_dictionary(column.type) and pa.types.is_integer(column.type.value_type)
-        else column
-        for column in columns
-    ]
+    columns = []
+    for name in names:
+        column = table[name]
+        if has_codes and pa.types.is_dictionary(column.type):
+            column = pa.chunked_array([c.indices for c in column.chunks], column.type.index_type)
+        # Beside clock times, instants arrive as their clock shows them.
+        if zoned.get(name) == UTC_FLAG and pa.types.is_timestamp(column.type):
+            column = column.cast(pa.timestamp(column.type.unit, "UTC"))
+        columns.append(column)
     return pa.table([*columns, wkb], [*names, GEOMETRY])

@@ -14,6 +14,7 @@ from ufa.core.assignment import nearest_unit
 from ufa.core.evidence import activity, form, places
 from ufa.core.evidence.measures import Measures, named
 from ufa.core.evidence.words import Words, count_words
+from ufa.core.i18n import tr
 from ufa.core.learning.method import Features
 from ufa.core.pois.categories import categorise
 from ufa.core.sources import Units
@@ -66,6 +67,11 @@ def _gather(city: City, catchment: float) -> Features:
 
 def _pois(city: City) -> Measures:
     land_use = poi_classes(city, "land_use")
+    if (land_use.codes < 0).all():
+        advice = tr(
+            "No POI has a known category. Check {input}.", input=city.job.label("CATEGORY_FIELD")
+        )
+        city.job.progress.warn(advice)
     measures = places.poi_measures(
         city.units,
         read_pois(city).xy,

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ufa.algorithms.provider import algorithm_classes
+from ufa.algorithms.support import any_source, styles
 from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support import styles
+from ufa.algorithms.support.base import Algorithm
 from ufa.algorithms.support.city import City
 from ufa.algorithms.support.identify import IdentifyAlgorithm
 from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.labelling import read_folds, read_labels
+from ufa.algorithms.support.parameters import Parameter
 from ufa.algorithms.support.report import write_report
 from ufa.core.class_names import legend_name
 from ufa.core.columns import Column
@@ -74,16 +76,30 @@ def run_method(algorithm: IdentifyAlgorithm, job: Job, task: Task) -> Outcome:
     )
 
 
+def source_fields(algorithm: Algorithm) -> list[Parameter]:
+    """The parameters that say which field of a source holds what."""
+    return [
+        each
+        for each in algorithm.parameterDefinitions()
+        if each.type() == "field"
+        and each.parentLayerParameterName() in any_source.SOURCES
+        and each.name() not in ("LABEL_FIELD", "FOLD_FIELD")
+    ]
+
+
 def _saving(algorithm: IdentifyAlgorithm, job: Job, settings: Settings) -> dict | None:
     """A network's file counts as a source: its path means nothing on another computer."""
     if (path := job.outputs.file("MODEL_OUTPUT")) is None:
         return None
     files = [each.name() for each in algorithm.method_parameters() if each.type() == "file"]
+    fields = job.settings(source_fields(job.algorithm))
     return {
         "path": path,
         "algorithm": algorithm.key,
         "sources": [source for source in (*algorithm.sources, *files) if job.given(source)],
-        "settings": {name: value for name, value in settings.items() if name not in files},
+        "settings": {
+            name: value for name, value in (fields | settings).items() if name not in files
+        },
     }
 
 

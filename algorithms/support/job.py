@@ -100,7 +100,8 @@ class Job(ExitStack):
 
     def label(self, name: str) -> str:
         """How messages name a parameter: as the dialog does, and as scripts do."""
-        return f"“{self.algorithm.parameterDefinition(name).description()}” ({name})"
+        parameter = self.algorithm.parameterDefinition(name)
+        return name if parameter is None else f"“{parameter.description()}” ({name})"
 
     def vector_layer(self, name: str) -> QgsVectorLayer:
         """The whole layer behind a source parameter, whatever is selected."""

@@ -83,7 +83,7 @@ def read_folds(job: Job, layer: UnitLayer, labels: Labels) -> tuple[np.ndarray |
         raise UfaError(
             tr(
                 "The labelled units fall in {count:,} folds, and from 2 to {most} are needed. "
-                "Choose another FOLD_FIELD, or label more units.",
+                "Label units in more places, or check FOLD_FIELD if you set it.",
                 count=count,
                 most=MOST_FOLDS,
             )

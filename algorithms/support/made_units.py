@@ -24,6 +24,14 @@ STRAYS = 0.002
 
 def units_or_made(job: Job) -> UnitLayer:
     if job.given("UNITS"):
+        if job["CELL_SIZE"]:
+            raise UfaError(
+                tr(
+                    "Give {units} or {size}, not both.",
+                    units=job.label("UNITS"),
+                    size=job.label("CELL_SIZE"),
+                )
+            )
         return UnitLayer(job)
     if job["LABEL_FIELD"]:
         raise UfaError(

@@ -110,7 +110,7 @@ class Outputs:
             layer = QgsProcessingUtils.mapLayerFromString(destination.uri, context)
             if isinstance(layer, QgsVectorLayer):
                 destination.decorate(layer)
-                if destination.uri.startswith("ogr:") and layer.storageType() == "GPKG":
+                if "|layername=" in destination.uri and layer.storageType() == "GPKG":
                     # QGIS 3.44 deprecates the first name, and 3.40 lacks the second.
                     save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
                     save(layer.name(), "", True, "")
@@ -133,6 +133,10 @@ class Outputs:
                 table = QgsDataSourceUri(rest)
                 self._refuse_input(name, Path(table.database()), table.table())
             return Destination(uri, None, details)
+        if parameter.type() == "sink" and not QgsVectorFileWriter.driverForExtension(
+            Path(uri).suffix
+        ):
+            uri += f".{parameter.defaultFileExtension()}"
         path = Path(uri)
         self._refuse_input(name, path, None)
         if any(other.uri == uri for other in self._destinations.values()):
@@ -140,12 +144,16 @@ class Outputs:
         try:
             if path.is_dir():
                 raise IsADirectoryError(0, tr("it is a folder"))
+            if path.exists():
+                # On Windows this fails for a file that is open, as replacing it would.
+                path.rename(path)
             path.parent.mkdir(parents=True, exist_ok=True)
             return Destination(uri, job.temporary_folder(path.parent) / path.name, details)
         except OSError as error:
             raise UfaError(
                 tr(
-                    "{path} cannot be written ({error}). Choose another place for {output}.",
+                    "{path} cannot be written ({error}). Close it if it is open, or choose another "
+                    "place for {output}.",
                     path=path,
                     error=error.strerror,
                     output=job.label(name),

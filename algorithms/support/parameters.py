@@ -24,6 +24,8 @@ from qgis.core import (
     QgsProcessingParameterString,
 )
 
+from ufa.core.i18n import tr
+
 Parameter = QgsProcessingParameterDefinition
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
@@ -67,14 +69,11 @@ def field(
     *,
     optional: bool = True,
     multiple: bool = False,
-    likely: str = "",
 ) -> Parameter:
-    """A field of the layer `parent`. The dialog, but no script, preselects `likely`."""
+    """A field of the layer `parent`."""
     parameter = QgsProcessingParameterField(
         name, label, parentLayerParameterName=parent, allowMultiple=multiple
     )
-    if likely:
-        parameter.setGuiDefaultValueOverride(likely)
     return _explained(parameter, help_text, optional)
 
 
@@ -199,3 +198,15 @@ def file_output(
 ) -> Parameter:
     parameter = QgsProcessingParameterFileDestination(name, label, file_filter)
     return _output(parameter, help_text, optional, by_default)
+
+
+def allowed_values(parameter: Parameter) -> str:
+    match parameter.type():
+        case "enum":
+            return tr("(one of: {options})", options=", ".join(parameter.options()))
+        case "number":
+            limits = {"low": parameter.minimum(), "high": parameter.maximum()}
+            return tr("(a number from {low:g} to {high:g})", **limits)
+        case "datetime":
+            return tr("(a date as text, such as 2024-05-01)")
+    return ""

@@ -24,7 +24,6 @@ def label_field(parent: str = "UNITS", *, optional: bool = True) -> Parameter:
         tr("The known function, as any text or number. Leave it empty where it is unknown."),
         parent,
         optional=optional,
-        likely="ufa_label",
     )
 
 

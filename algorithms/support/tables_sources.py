@@ -28,11 +28,24 @@ from ufa.core.trips.sources import usable_trips
 
 def read_trips(job: Job, ground: Ground) -> Trips:
     """`TRIPS`, with `WEIGHT_FIELD`, `START_DATE` and `END_DATE`."""
+    days = job["START_DATE"], job["END_DATE"]
+    if all(days) and days[0] > days[1]:
+        raise UfaError(tr("START_DATE is after END_DATE. Swap them."))
     with _table(job, "TRIPS", ground, tr("Import Trips")) as (table, options, progress):
         weight = [table.column(job["WEIGHT_FIELD"], "WEIGHT_FIELD")] if job["WEIGHT_FIELD"] else []
+        if (
+            not weight
+            and (count := points.count_column(table))
+            and "passenger" not in count.lower()
+        ):
+            progress.warn(
+                tr(
+                    "Each row counts as one trip. If “{name}” counts trips, set WEIGHT_FIELD.",
+                    name=count,
+                )
+            )
         rows = read_trip_rows(table, find_trip_columns(table, options, progress), weight, progress)
     crs = QgsCoordinateReferenceSystem(rows.crs)
-    days = job["START_DATE"], job["END_DATE"]
     return usable_trips(rows, lambda xy: ground.xy(xy, crs), *days, progress)
 
 

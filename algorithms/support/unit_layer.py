@@ -74,6 +74,10 @@ class UnitLayer:
                 return name, self.column(name)
         return tr("Row"), (self.order + 1).tolist()
 
+    def field_named(self, name: str) -> str | None:
+        """A field's own spelling, if the layer has it in any letter case."""
+        return next((n for n in self.layer.table.column_names if n.lower() == name.lower()), None)
+
     def field_of(self, parameter: str) -> list | None:
         """The values of the field that `parameter` names, if it names one."""
         if not (chosen := self._job[parameter]):

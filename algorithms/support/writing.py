@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+import struct
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -49,20 +52,24 @@ def write_geopackage(
     taken = {name.lower() for name in table.column_names}
     key = "fid" if final and _can_be_key(table, "fid") else _unused("fid", taken)
     geometry = _unused("geom", taken)
+    # GeoPackage and SQLite keep these beginnings for themselves.
+    name = "ufa_" * path.stem.lower().startswith(("gpkg", "sqlite_")) + path.stem
     index = _yes_no(final and layer.indexed)
     options = [f"FID={key}", f"GEOMETRY_NAME={geometry}", f"SPATIAL_INDEX={index}"]
     try:
         with gdal.ExceptionMgr(), ogr.ExceptionMgr(), osr.ExceptionMgr():
             driver = gdal.GetDriverByName("GPKG")
             with driver.Create(str(path), 0, 0, 0, gdal.GDT_Unknown) as dataset:
-                target = dataset.CreateLayer(path.stem, _srs(layer), _ogr_type(layer), options)
+                target = dataset.CreateLayer(name, _srs(layer), _ogr_type(layer), options)
                 for field in table.schema:
                     if field.name != key:
                         target.CreateFieldFromPyArrowSchema(field)
                 if layer.wkb is not None:
                     wkb = pa.field(geometry, layer.wkb.type, metadata=_WKB_MARK)
                     schema = pa.schema([*table.schema, wkb])
-                    table = pa.Table.from_arrays([*table.columns, layer.wkb], schema=schema)
+                    table = pa.Table.from_arrays(
+                        [*table.columns, _as_declared(layer.wkb, layer.wkb_type)], schema=schema
+                    )
                 dataset.StartTransaction()
                 for batch in progress.over(table.to_batches(ROWS_PER_BATCH)):
                     target.WritePyArrow(batch, options=options[:2])
@@ -82,7 +89,11 @@ def copy_to_sink(
     layer: Layer, destination: str, scratch: Path, context: QgsProcessingContext, progress: Progress
 ) -> str:
     """Write to anything that QGIS can: memory, a database, any format. Returns where it went."""
-    write_geopackage(layer, scratch, progress.part(0, 0.2), final=False)
+    table = layer.table
+    if destination.startswith("ogr:") and not _can_be_key(table, "fid"):
+        # QGIS would make it the key of the new table.
+        table = table.rename_columns([n + "_" * (n.lower() == "fid") for n in table.column_names])
+    write_geopackage(replace(layer, table=table), scratch, progress.part(0, 0.2), final=False)
     source = QgsVectorLayer(str(scratch), "", "ogr", QgsVectorLayer.LayerOptions(False))
     fields = QgsFields(source.fields())
     fields.remove(0)
@@ -90,15 +101,30 @@ def copy_to_sink(
     sink, written = QgsProcessingUtils.createFeatureSink(
         destination, context, fields, layer.wkb_type, layer.crs, {"fileEncoding": "UTF-8"}
     )
-    copying = progress.part(0.2, 1)
-    for done, feature in enumerate(source.getFeatures()):
-        if done % FEATURES_PER_UPDATE == 0:
-            copying.update(done / len(layer))
-        feature.deleteAttribute(0)
-        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+    copying, accepted = progress.part(0.2, 1), True
+    try:
+        for done, feature in enumerate(source.getFeatures()):
+            if done % FEATURES_PER_UPDATE == 0:
+                copying.update(done / len(layer))
+            feature.deleteAttribute(0)
+            if not (accepted := sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert)):
+                break
+        if not accepted or not sink.flushBuffer():
             raise UfaError(tr("A feature could not be written: {error}", error=sink.lastError()))
-    sink.flushBuffer()
+    finally:
+        # A traceback would keep both files open, and Windows could then not remove them.
+        del sink, source
     return written
+
+
+def _as_declared(wkb: pa.Array, wkb_type: Qgis.WkbType) -> pa.Array:
+    """A Shapefile's single polygons and lines, as the multi-part ones that QGIS says they are."""
+    single = struct.pack("<BI", 1, int(QgsWkbTypes.singleType(wkb_type)))
+    if not QgsWkbTypes.isMultiType(wkb_type) or wkb.type != pa.binary():
+        return wkb
+    of_one_part = pa.scalar(struct.pack("<BII", 1, int(wkb_type), 1))
+    wrapped = pc.binary_join_element_wise(of_one_part, wkb, pa.scalar(b""))
+    return pc.if_else(pc.equal(pc.binary_slice(wkb, 0, len(single)), single), wrapped, wkb)
 
 
 def _storable(table: pa.Table) -> pa.Table:
@@ -110,11 +136,13 @@ def _storable(table: pa.Table) -> pa.Table:
             column = column.cast(column.type.value_type)
         if pa.types.is_null(column.type):
             column = column.cast(pa.string())
+        if isinstance(column.type, pa.BaseExtensionType):
+            column = column.cast(column.type.storage_type)
         if pa.types.is_nested(column.type):
-            texts = [
-                v and json.dumps(v, ensure_ascii=False, default=str) for v in column.to_pylist()
-            ]
-            column = pa.array([text or None for text in texts], pa.string())
+            as_json = partial(json.dumps, ensure_ascii=False, default=str)
+            column = pa.array(
+                [v if v is None else as_json(v) for v in column.to_pylist()], pa.string()
+            )
         unique = _unused(name, taken)
         taken.add(unique.lower())
         columns[unique] = column

@@ -15,10 +15,9 @@ from ufa.core.evidence.measures import Measures
 CLASSES = ("residential", "commercial", "industrial", "public", "open_space")
 OPEN_SPACE = CLASSES.index("open_space")
 USUAL_SHARES = np.array([0.5, 0.14, 0.1, 0.12, 0.14])
-SOURCES = ("trips.", "pois.", "buildings.", "imagery.")
 # The land that a shop speaks for, in m². Where POIs are so many that a class would claim more than
 # its usual share of the city, each speaks for less.
-SHOP_LAND = 400.0
+SHOP_LAND, LEAST_SHOP_LAND = 400.0, 200.0
 # The share of the median unit that POIs speak for in a well-mapped city.
 WELL_MAPPED = 0.15
 # Square metres of a unit, and the share of one that is under buildings.
@@ -32,6 +31,13 @@ SCENES: dict[str, list[float]] = {
     "green": [0.05, 0, 0, 0.05, 1],
     "water": [0, 0, 0, 0, 1],
 }
+
+
+def has_hint(measures: Measures) -> np.ndarray:
+    """The units of which the rules know anything. A POI of an unknown kind tells them nothing."""
+    telling = ("trips.events", "buildings.count", "imagery.house", "pois.claim_")
+    known = [values > 0 for name, values in measures.items() if name.startswith(telling)]
+    return np.any([np.zeros(len(measures["shape.area"]), bool), *known], axis=0)
 
 
 def common_sense(measures: Measures, xy: np.ndarray) -> np.ndarray:
@@ -61,10 +67,10 @@ def _from_pois(measures: Measures) -> np.ndarray:
     area = measures["shape.area"]
     per_m2 = np.nan_to_num(np.stack([measures[f"pois.claim_{name}"] for name in CLASSES], axis=1))
     in_city = area @ per_m2 / area.sum()
-    land = np.minimum(SHOP_LAND, USUAL_SHARES / np.maximum(in_city, 1e-12))
+    land = np.clip(USUAL_SHARES / np.maximum(in_city, 1e-12), LEAST_SHOP_LAND, SHOP_LAND)
     claimed = -np.expm1(-per_m2 * land)
     # Where POIs are sparse, the kinds that a unit has tell more than how many it has.
-    sparseness = 1 - min(SHOP_LAND * np.median(per_m2.sum(axis=1)) / WELL_MAPPED, 1)
+    sparseness = 1 - min(SHOP_LAND * np.median(per_m2.sum(axis=1)) / WELL_MAPPED, 0.6)
     shares = np.stack([measures[f"pois.share_{name}"] for name in CLASSES], axis=1)
     return 3.5 * claimed + 2 * sparseness * shares * [1, 0.5, 1, 1, 1]
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.special import ndtri
 
-from ufa.core.evidence.measures import Measures, source_of
+from ufa.core.evidence.measures import Measures, source_of, varies
 
 QUANTILES = np.linspace(0.005, 0.995, 65)
 # The surroundings are the means over this many nearest units, reduced to their main directions.
@@ -55,7 +55,7 @@ class Design:
         quantiles, shapes = {}, set()
         for name, values in measures.items():
             known = values[np.isfinite(values)]
-            if len(known) and known.min() < known.max():
+            if varies(known):
                 # With buildings as the units, many measures come to the same thing.
                 order = np.argsort(values[::step], kind="stable").tobytes()
                 if len(xy) < len(QUANTILES) or order not in shapes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ufa.core.ensemble.design import QUANTILES, normal_score
-from ufa.core.evidence.measures import Measures
+from ufa.core.evidence.measures import Measures, varies
 from ufa.core.i18n import tr
 
 MOST_REASONS = 3
@@ -71,8 +71,11 @@ def reasons(measures: Measures, codes: np.ndarray) -> np.ndarray:
     traits = {
         name: words
         for name, words in _traits().items()
-        if name in measures and np.isfinite(measures[name]).any()
+        if name in measures and varies(measures[name])
     }
+    otherwise = tr("like its neighbours and other units of this class")
+    if not traits:
+        return np.where(codes >= 0, np.array(otherwise, dtype=object), np.array(None))
     scores = np.stack(
         [normal_score(measures[n], np.nanquantile(measures[n], QUANTILES)) for n in traits], axis=1
     )
@@ -88,7 +91,6 @@ def reasons(measures: Measures, codes: np.ndarray) -> np.ndarray:
     stands_out = np.abs(np.take_along_axis(scores, best, axis=1)) >= STANDS_OUT
     stands_out[:, :FEWEST_REASONS] = True
     said = stands_out & (np.take_along_axis(support, best, axis=1) > 0)
-    otherwise = tr("like its neighbours and other units of this class")
     texts = [
         "; ".join(row[chosen]) or otherwise
         for row, chosen in zip(np.take_along_axis(phrases, best, axis=1), said, strict=True)

@@ -31,6 +31,7 @@ def trip_measures(units: Units, cube: Cube) -> Measures:
         return np.log((arrivals + PRIOR_BALANCE) / (departures + PRIOR_BALANCE))
 
     measures.update(_by_period("balance", balance(arriving, leaving), cube))
+    measures["events"] = cube.totals.sum(axis=1) / max(cube.days.max(axis=1).sum(), 1)
     measures["balance"] = balance(cube.totals[:, DROPOFF], cube.totals[:, PICKUP])
     work_arrivals, work_departures = cube.counts[:, DROPOFF, 0], cube.counts[:, PICKUP, 0]
     # People reach a workplace in the morning and leave it in the evening; a home, the reverse.

@@ -20,6 +20,12 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
+def varies(values: np.ndarray) -> bool:
+    """Whether a measure tells units apart by more than the errors of a projection."""
+    known = values[np.isfinite(values)]
+    return bool(len(known) and np.ptp(known) > 1e-3 * np.abs(known).max())
+
+
 class Pool:
     """Sums and means over each unit's members. `unit` is each member's unit, or -1."""
 

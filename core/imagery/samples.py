@@ -20,6 +20,7 @@ from ufa.core.progress import Progress
 HELD_OUT_SHARE = 0.25
 # The ground around a marked polygon that is taken to hold no other playground, in pixels.
 SITE = 384
+SQUARE = 8
 SHORTEST_PLAYGROUND, LONGEST_PLAYGROUND = 16, 267
 # These bound the memory that training takes, at about 300 MB.
 MOST_SITES = 500
@@ -72,16 +73,27 @@ def cut_sites(
         image, own = pixels.read(window), inside(shapes[row], window)
         if not own.any() or (image[..., 3][own] > 0).mean() < 0.5:
             continue
-        grid = np.meshgrid(range(window.left, window.right), range(window.top, window.bottom))
-        kept = nearest.query(np.dstack(grid))[1] == row
+        kept = _nearest_polygon(nearest, window) == row
         for other in tree.query(shapely.box(*window)):
-            kept &= ~inside(shapes[other], window)
+            part = Window.around(corners[other]).within(window)
+            if not part.is_empty:
+                kept[part.slices_in(window)] &= ~inside(shapes[other], part)
         image[..., 3] *= kept | own
         box = corners[[row] if row < len(playgrounds) else []] - np.tile(window[:2], 2)
         sites.append(Site(image, box, xy[row]))
     off = (fits & ~on_imagery).sum() + len(rows) - len(sites)
     progress.dropped(off, tr("polygons off the imagery"))
     return sites
+
+
+def _nearest_polygon(centres_tree: KDTree, window: Window) -> np.ndarray:
+    """For each pixel. It is looked up once for each square, on a lattice that all sites share."""
+    (columns, column), (rows, row) = (
+        np.unique(np.arange(start, end) // SQUARE, return_inverse=True)
+        for start, end in ((window.left, window.right), (window.top, window.bottom))
+    )
+    points = (np.dstack(np.meshgrid(columns, rows)) + 0.5) * SQUARE
+    return centres_tree.query(points)[1][row][:, column]
 
 
 def _distinct_parts(shapes: np.ndarray) -> np.ndarray:

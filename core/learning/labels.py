@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,6 +52,7 @@ def label_text(value: object) -> str | None:
 
 def encode(values: Sequence[object]) -> tuple[list[str], np.ndarray]:
     """The classes in natural order, and each value's code. Letter case makes no new class."""
+    values = [value if isinstance(value, Hashable) else str(value) for value in values]
     texts = {value: label_text(value) for value in set(values)}
     uses: Counter[str] = Counter()
     for value, count in Counter(values).items():

@@ -178,13 +178,18 @@ class StetIntegration(Method):
         columns = self._table_columns(features).values()
         return Evidence(features["trips"], np.column_stack([column.values for column in columns]))
 
-    def _new_trajectory(self) -> ClusterHds:
-        trajectory = ClusterHds(self.settings)
+    def _new_trajectory(self, **changes: int) -> ClusterHds:
+        trajectory = ClusterHds(self.settings | changes)
         trajectory.classes = self.classes
         return trajectory
 
     def _fit_sides(
-        self, evidence: Evidence, labels: Labels, threshold: float, progress: Progress
+        self,
+        evidence: Evidence,
+        labels: Labels,
+        threshold: float,
+        progress: Progress,
+        **changes: int,
     ) -> tuple[ClusterHds | None, Trees | None]:
         for_trips = for_imagery = labels
         if self.settings["TRAIN_ON"] == "own_side":
@@ -192,7 +197,7 @@ class StetIntegration(Method):
             for_trips, for_imagery = labels.hidden(~busy), labels.hidden(busy)
         trajectory = None
         if evidence.trips.totals[for_trips.known].any():
-            trajectory = self._new_trajectory()
+            trajectory = self._new_trajectory(**changes)
             trajectory.fit({"trips": evidence.trips}, for_trips, progress.part(1, 1))
         return trajectory, fit_tree(evidence.table, for_imagery, self.depth, self.seed)
 
@@ -241,7 +246,8 @@ class StetIntegration(Method):
             )
             for index, threshold in enumerate(self.thresholds):
                 if index == 0 or self.settings["TRAIN_ON"] == "own_side":
-                    fitted = self._fit_sides(evidence, training, threshold, step)
+                    # One clustering is enough to rank thresholds, and there are dozens to fit.
+                    fitted = self._fit_sides(evidence, training, threshold, step, RESTARTS=1)
                     sides = self._predict_sides(unseen, *fitted)
                 predicted[index, rows] = most_likely(self._integrate(unseen, *sides, threshold)[1])
         return predicted

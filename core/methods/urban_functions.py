@@ -45,11 +45,11 @@ class UrbanFunctions(Method):
 
     def fit(self, features: Features, labels: Labels, progress: Progress) -> None:
         if not labels.classes:
-            if not any(name.startswith(common_sense.SOURCES) for name in features["measures"]):
+            if not common_sense.has_hint(features["measures"]).any():
                 raise UfaError(
                     tr(
-                        "Posts or presence points alone cannot name functions. Add labels or "
-                        "another source."
+                        "Posts, presence points and POIs of unknown kinds cannot name functions. "
+                        "Add labels or another source, or check CATEGORY_FIELD."
                     )
                 )
             self.classes = list(common_sense.CLASSES)
@@ -63,13 +63,13 @@ class UrbanFunctions(Method):
         self.learner = Learner.fit(*self.inputs(features), labels, self.seed, progress)
 
     def predict_proba(self, features: Features) -> np.ndarray:
+        seen, measures = features["seen"], features["measures"]
         if self.learner is None:
-            probabilities = shares = common_sense.common_sense(features["measures"], features["xy"])
+            probabilities = shares = common_sense.common_sense(measures, features["xy"])
+            seen = seen & common_sense.has_hint(measures)
         else:
             probabilities, shares = self.learner.predict(*self.inputs(features))
-        self._probabilities, self._shares = np.where(
-            features["seen"][:, None], [probabilities, shares], np.nan
-        )
+        self._probabilities, self._shares = np.where(seen[:, None], [probabilities, shares], np.nan)
         return self._probabilities
 
     def predict_held_out(self, features: Features, rows: np.ndarray) -> np.ndarray:

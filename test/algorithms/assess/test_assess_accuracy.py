@@ -13,7 +13,7 @@ def test_scores_equal_hand_values(tmp_path):
     layer = units(
         truth=["a", "a", "a", "b", "b", "b", "b", None],
         ufa_cv=["a", "a", "b", "b", "b", "a", None, "a"],
-        ufa_class=["a", "a", "a", "b", "b", "b", "b", "a"],
+        ufa_class=["a", "a", "a", "b", "b", "b", None, "a"],
     )
     result = run("assessaccuracy", UNITS=layer, LABEL_FIELD="truth", REPORT=tmp_path / "r.html")
     chance = (3 * 3 + 4 * 3) / 49
@@ -39,3 +39,9 @@ def test_scoring_the_fitted_field_is_said_aloud():
     log = Log()
     run("assessaccuracy", log, UNITS=units(t=["a", "b"], ufa_class=["a", "b"]), LABEL_FIELD="t")
     assert "is the fitted class" in log.text
+
+
+def test_units_that_the_fit_had_no_label_for_are_scored_by_their_class():
+    layer = units(truth=["a", "b", "b"], ufa_cv=["b", None, None], ufa_class=["a", "b", "b"])
+    result = run("assessaccuracy", UNITS=layer, LABEL_FIELD="truth")
+    assert column(result["OUTPUT"], "ufa_check") == ["wrong", "right", "right"]

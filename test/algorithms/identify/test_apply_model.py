@@ -85,3 +85,10 @@ def test_models_of_earlier_releases_still_map_the_sample_city(path, city):
     name = path.stem.rpartition("-")[0]
     output = run("applymodel", MODEL=path, **sources(name, city))["OUTPUT"]
     assert np.mean(np.array(column(output, "ufa_class")) == column(output, "function")) > 0.5
+
+
+def test_the_fields_that_it_was_fitted_on_are_used_again(city, tmp_path):
+    inputs, path = {"UNITS": city["OUTPUT"], "POIS": city["POIS"]}, tmp_path / "model.ufamodel"
+    fitted = run("identifyfunctions", **inputs, CATEGORY_FIELD="name", MODEL_OUTPUT=path)["OUTPUT"]
+    applied = run("applymodel", **inputs, MODEL=path)["OUTPUT"]
+    assert column(applied, "ufa_conf") == column(fitted, "ufa_conf")

@@ -48,3 +48,19 @@ def test_a_rerun_replaces_its_own_fields_and_no_others():
         *("ufa_stet", "ufa_size", "ufa_label", "ufa_purity", "ufa_s1", "ufa_cover")
     ]
     assert (column(both, "ufa_label")[0], column(both, "b_label")[0]) == ("x", "y")
+
+
+def test_stacked_parcels_count_once():
+    shapes = [*[box(0, 0, 30, 100)] * 3, box(5, 5, 10), box(30, 0, 40, 100)]
+    output = label(make_layer("Polygon", shapes, use=["flats"] * 4 + ["shops"]))
+    assert column(output, "ufa_label")[0] == "shops"
+    assert column(output, "ufa_cover")[0] == pytest.approx(0.7, abs=1e-3)
+
+
+def test_each_part_of_a_multipoint_counts_where_it_lies():
+    both = f"MULTIPOINT ({point(50, 50)[6:]}, {point(450, 50)[6:]})"
+    assert column(label(make_layer("MultiPoint", [both], use=["a"])), "ufa_label") == [
+        "a",
+        None,
+        "a",
+    ]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsFeatureRequest, QgsProcessingException
 
-from ufa.test.helpers import column, legend, opened, run
+from ufa.test.helpers import box, column, legend, make_layer, opened, point, run
 
 CLASSES = ["commercial", "industrial", "open_space", "public", "residential"]
 
@@ -135,3 +135,16 @@ def test_manhattan(data):
     )
     # Other processors round differently, which moves kappa as much as another seed does.
     assert result["KAPPA"] > 0.69
+
+
+@pytest.mark.parametrize(
+    ("category", "expected"),
+    [("amenity=school", "public"), ("landuse=industrial", "industrial"), ("公园", "open_space")],
+)
+def test_a_district_of_one_use_keeps_it_and_unknown_pois_give_no_class(category, expected):
+    cells = make_layer("Polygon", [box(100 * n, 0, 100) for n in range(6)])
+    places = [point(100 * n + 50, y) for n in range(6) for y in (30, 50, 70)]
+    pois = make_layer("Point", places, category=[category] * 15 + ["zzz"] * 3)
+    output = run("identifyfunctions", UNITS=cells, POIS=pois)["OUTPUT"]
+    assert column(output, "ufa_class") == [expected] * 5 + [None]
+    assert not any("area" in why for why in column(output, "ufa_why")[:5])

@@ -4,6 +4,7 @@ import datetime
 
 import processing
 import pytest
+from osgeo import gdal, ogr
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
@@ -13,7 +14,7 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsProject,
 )
-from qgis.PyQt.QtCore import QMetaType
+from qgis.PyQt.QtCore import QMetaType, Qt
 
 from ufa.test.helpers import EAST, NORTH, box, column, legend, make_layer, opened, run
 
@@ -128,3 +129,49 @@ def test_a_failed_run_leaves_the_earlier_output(units, tmp_path):
     assert {path.name: path.stat().st_mtime_ns for path in tmp_path.glob("out.*")} == before
     assert column(tmp_path / "out.shp", "ufa_label")[1] == "商业"
     assert not list(tmp_path.glob(".ufa-*"))
+
+
+def test_a_geojson_id_is_a_field(tmp_path):
+    path = tmp_path / "units.geojson"
+    assert column(label(saved(make_layer("Polygon", BOXES, id=[7, 8, 9]), path)), "id") == [7, 8, 9]
+
+
+def test_domains_json_and_times_of_both_kinds_keep_their_values(units, tmp_path):
+    with gdal.ExceptionMgr(), gdal.OpenEx(units.source(), gdal.OF_UPDATE | gdal.OF_VECTOR) as file:
+        domain = ogr.CreateCodedFieldDomain("d", "", ogr.OFTInteger, ogr.OFSTNone, {1: "home"})
+        file.AddFieldDomain(domain)
+        code, nested = ogr.FieldDefn("code", ogr.OFTInteger), ogr.FieldDefn("j", ogr.OFTString)
+        code.SetDomainName("d")
+        nested.SetSubType(ogr.OFSTJSON)
+        times = [ogr.FieldDefn(name, ogr.OFTDateTime) for name in ("clock", "instant")]
+        file.GetLayer().CreateFields([code, nested, *times])
+        file.ExecuteSQL(
+            "UPDATE units SET code = n * n, j = '{\"a\": 1}', clock = '2024-03-04T08:00:00.000', "
+            "instant = '2024-03-04T08:00:00.000Z'"
+        )
+    output = label(units.source())
+    assert column(output, "code") == [1, 4, 9]
+    times = [
+        column(output, name)[0].toString(Qt.DateFormat.ISODate) for name in ("clock", "instant")
+    ]
+    assert times == ["2024-03-04T08:00:00", "2024-03-04T08:00:00Z"]
+    assert column(label(units.source(), OUTPUT=tmp_path / "out.csv"), "j")[0] == '{"a": 1}'
+
+
+def test_a_repeated_fid_loses_no_feature(tmp_path):
+    units, path = make_layer("Polygon", BOXES, fid=[1, 1, 2]), tmp_path / "out.gpkg"
+    label(units, OUTPUT=f"ogr:dbname='{path}' table=\"result\" (geom)")
+    assert column(f"{path}|layername=result", "fid_") == [1, 1, 2]
+
+
+def test_a_shapefile_becomes_a_sound_geopackage_even_with_no_extension(units, tmp_path):
+    output = label(saved(units, tmp_path / "units.shp"), OUTPUT=tmp_path / "gpkg_v1.2")
+    assert output.endswith("gpkg_v1.2.gpkg")
+    with gdal.ExceptionMgr(), gdal.OpenEx(output) as file:
+        shapes = [(f.geometry().GetGeometryName(), f.geometry().Area()) for f in file.GetLayer(0)]
+    assert shapes == [("MULTIPOLYGON", 10_000)] * 3
+
+
+def test_a_wrong_choice_is_answered_with_the_right_ones(units):
+    with pytest.raises(QgsProcessingException, match="spatial, random, none"):
+        run("clusterhds", UNITS=units, TRIPS=units, VALIDATION="Spatial")

@@ -9,6 +9,11 @@ from ufa.core.imagery.windows import Pixels, Window
 from ufa.core.progress import Progress
 
 
+@pytest.fixture(autouse=True)
+def small_tiles(monkeypatch):
+    monkeypatch.setattr(detection, "TILE", 816)
+
+
 def pixels_of(image):
     bounds = Window(0, 0, image.shape[1], image.shape[0])
     return Pixels(bounds, lambda window: image[window.slices_in(bounds)].copy())

@@ -8,7 +8,7 @@ from ufa.core.worker.client import Worker
 
 METHOD = "ufa.core.methods.stet_integration:StetIntegration"
 SETTINGS = {
-    "SEED": 0, "CLUSTERS": None, "NEIGHBORS": 5, "SMOOTHING": 0,
+    "SEED": 0, "CLUSTERS": None, "NEIGHBORS": 5, "SMOOTHING": 0, "RESTARTS": 1,
     "THRESHOLD_QUANTILE": None, "TREE_DEPTH": None, "TRAIN_ON": "all",
 }  # fmt: skip
 # Qian and others (2020): class, STET, playground, factory, house, bare, playground area rate.
