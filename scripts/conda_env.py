@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import rattler
-import yaml
+import yaml  # type: ignore[import-untyped]
 from rattler.shell import ActivationVariables, Shell, activate
 
 

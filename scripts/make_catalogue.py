@@ -26,8 +26,8 @@ def source_texts() -> Catalog:
 
 if __name__ == "__main__":
     for path in CATALOGUES.glob("*/LC_MESSAGES/ufa.po"):
-        with path.open("rb") as file:
-            catalogue = read_po(file)
+        with path.open("rb") as source:
+            catalogue = read_po(source)
         catalogue.update(source_texts(), no_fuzzy_matching=True, update_creation_date=False)
         with path.open("wb") as file:
             write_po(file, catalogue, width=0, no_location=True, ignore_obsolete=True)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -59,11 +59,11 @@ class AssessAccuracy(Algorithm):
     def execute(self, job: Job) -> None:
         import numpy as np
 
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.labelling import encode_classes
-        from ufa.algorithms.support.reading import named_field
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.reading import named_field
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
         from ufa.algorithms.support.report import write_report
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.labelling import encode_classes
         from ufa.core.columns import Column
         from ufa.core.errors import UfaError
         from ufa.core.learning.labels import UNKNOWN, Labels, decode

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import any_source
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import any_source
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -52,6 +52,6 @@ class CompareMethods(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support.comparison import compare_methods
+        from ufa.algorithms.support.methods.comparison import compare_methods
 
         compare_methods(job)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import any_source
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import any_source
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -65,13 +65,13 @@ class SuggestLabels(Algorithm):
     def execute(self, job: Job) -> None:
         import numpy as np
 
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.evidence import gather_evidence
-        from ufa.algorithms.support.identification import require_a_source
-        from ufa.algorithms.support.labelling import read_labels
-        from ufa.algorithms.support.reading import existing_field
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.reading import existing_field
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.methods.evidence import gather_evidence
+        from ufa.algorithms.support.methods.identification import require_a_source
+        from ufa.algorithms.support.sources.city import City
+        from ufa.algorithms.support.sources.labelling import read_labels
         from ufa.core.columns import Column, whole_numbers
         from ufa.core.learning.labels import encode
         from ufa.core.pois.categories import SCHEMES

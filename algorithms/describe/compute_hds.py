@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -44,9 +44,9 @@ class ComputeHds(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.city import City
         from ufa.core.activity.cube import total_columns
         from ufa.core.activity.spectra import spectrum_columns
 

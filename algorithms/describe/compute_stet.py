@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
-from ufa.algorithms.support.parameters import Parameter
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.dialogs.parameters import Parameter
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class ComputeStet(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.city import City
         from ufa.core.activity import stet
         from ufa.core.activity.cube import total_columns
         from ufa.core.columns import Column

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import poi_parameters
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import poi_parameters
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -53,11 +53,11 @@ class PoiFunctions(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.pois import poi_classes, poi_mix
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
         from ufa.algorithms.support.report import write_report
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.city import City
+        from ufa.algorithms.support.sources.pois import poi_classes, poi_mix
         from ufa.core.pois.mix import MIX_BREAKS
         from ufa.core.pois.report import level_table, unmapped_section
         from ufa.core.report.blocks import Block, Section

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
-from ufa.algorithms.support.parameters import Parameter
-from ufa.algorithms.support.text_parameters import text_encoder
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.dialogs.parameters import Parameter
+from ufa.algorithms.support.dialogs.text_parameters import text_encoder
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -42,10 +42,10 @@ class TextFeatures(Algorithm):
     def execute(self, job: Job) -> None:
         import numpy as np
 
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.posts import post_units, text_vectors
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.city import City
+        from ufa.algorithms.support.sources.posts import post_units, text_vectors
         from ufa.core.columns import Column
 
         job.worker.preload("ufa.core.text.space")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import any_source
-from ufa.algorithms.support import imagery_parameters as networks
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
-from ufa.algorithms.support.text_parameters import text_encoder
+from ufa.algorithms.support.dialogs import any_source
+from ufa.algorithms.support.dialogs import imagery_parameters as networks
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.dialogs.text_parameters import text_encoder
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -52,6 +52,6 @@ class ApplyModel(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support.application import apply_saved_model
+        from ufa.algorithms.support.methods.application import apply_saved_model
 
         apply_saved_model(job)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
-from ufa.algorithms.support.imagery_parameters import image_encoder
-from ufa.algorithms.support.text_parameters import text_encoder
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.dialogs.imagery_parameters import image_encoder
+from ufa.algorithms.support.dialogs.text_parameters import text_encoder
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.method import Features, Settings
 
 
@@ -84,6 +84,6 @@ class AsoeFusion(IdentifyAlgorithm):
         ]
 
     def features(self, city: City, settings: Settings) -> Features:
-        from ufa.algorithms.support.asoe_evidence import asoe_evidence
+        from ufa.algorithms.support.methods.asoe_evidence import asoe_evidence
 
         return asoe_evidence(city, settings)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
     from ufa.algorithms.support.job import Job
-    from ufa.algorithms.support.unit_layer import UnitLayer
+    from ufa.algorithms.support.layers.unit_layer import UnitLayer
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.labels import Labels
     from ufa.core.learning.method import Features, Settings
     from ufa.core.learning.outcome import Outcome
@@ -89,13 +89,13 @@ class BuildingFunctions(IdentifyAlgorithm):
         ]
 
     def subject_layer(self, job: Job) -> UnitLayer:
-        from ufa.algorithms.support.buildings import building_layer
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources.buildings import building_layer
 
         return UnitLayer(job, self.subject, building_layer(job))
 
     def features(self, city: City, settings: Settings) -> Features:
-        from ufa.algorithms.support.building_evidence import building_evidence
+        from ufa.algorithms.support.methods.building_evidence import building_evidence
 
         return building_evidence(city, settings)
 

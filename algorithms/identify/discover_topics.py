@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import poi_parameters
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import poi_parameters
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.labels import Labels
     from ufa.core.learning.method import Features, Settings
     from ufa.core.learning.outcome import Outcome
@@ -131,7 +131,7 @@ class DiscoverTopics(IdentifyAlgorithm):
         return [*inputs, poi_parameters.mix_output(), report, model]
 
     def features(self, city: City, settings: Settings) -> Features:
-        from ufa.algorithms.support.pois import poi_mix
+        from ufa.algorithms.support.sources.pois import poi_mix
 
         features: Features = {"trips": city.trip_cube(settings["CATCHMENT"])}
         if city.has("POIS"):
@@ -140,7 +140,7 @@ class DiscoverTopics(IdentifyAlgorithm):
         return features
 
     def write_more(self, city: City, outcome: Outcome) -> None:
-        from ufa.algorithms.support import styles
+        from ufa.algorithms.support.layers import styles
         from ufa.core.pois.mix import MIX_BREAKS
 
         columns = {

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.method import Features, Settings
 
 FLOWS = ["outflow", "inflow", "net_flow", "net_flow_ratio"]

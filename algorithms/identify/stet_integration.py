@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ufa.algorithms.identify import cluster_hds
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.labels import Labels
     from ufa.core.learning.method import Features, Settings
     from ufa.core.learning.outcome import Outcome
@@ -84,7 +84,7 @@ class StetIntegration(IdentifyAlgorithm):
         ]
 
     def features(self, city: City, settings: Settings) -> Features:
-        from ufa.algorithms.support import imagery
+        from ufa.algorithms.support.sources import imagery
         from ufa.core.imagery.columns import PAPER_SCENES
 
         cube = city.trip_cube(settings["CATCHMENT"])

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -41,8 +41,9 @@ class ClassifyScenes(Algorithm):
     def execute(self, job: Job) -> None:
         import numpy as np
 
-        from ufa.algorithms.support import imagery, styles
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources import imagery
         from ufa.core.columns import Column
         from ufa.core.imagery.columns import SCENE_FIELDS, scene_columns
         from ufa.core.learning.labels import decode, most_likely

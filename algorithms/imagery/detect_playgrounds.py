@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -56,10 +56,11 @@ class DetectPlaygrounds(Algorithm):
     def execute(self, job: Job) -> None:
         from qgis.core import Qgis
 
-        from ufa.algorithms.support import imagery, styles
-        from ufa.algorithms.support.imagery_raster import Raster
-        from ufa.algorithms.support.layer import Layer
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.layer import Layer
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources import imagery
+        from ufa.algorithms.support.sources.raster import Raster
         from ufa.core.errors import UfaError
         from ufa.core.imagery import detection
         from ufa.core.imagery.columns import playground_columns

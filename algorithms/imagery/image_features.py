@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -40,8 +40,9 @@ class ImageFeatures(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import imagery, styles
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources import imagery
         from ufa.core.columns import Column
 
         job.worker.preload("ufa.models.scenes")

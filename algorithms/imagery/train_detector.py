@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 
@@ -58,11 +58,11 @@ class TrainDetector(Algorithm):
     def execute(self, job: Job) -> None:
         import numpy as np
 
-        from ufa.algorithms.support import imagery
-        from ufa.algorithms.support.imagery_raster import Raster
-        from ufa.algorithms.support.reading import read_layer
+        from ufa.algorithms.support.layers.reading import read_layer
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer, ground_polygons
         from ufa.algorithms.support.report import write_report
-        from ufa.algorithms.support.unit_layer import UnitLayer, ground_polygons
+        from ufa.algorithms.support.sources import imagery
+        from ufa.algorithms.support.sources.raster import Raster
         from ufa.core.imagery import samples
         from ufa.core.imagery.training_report import detector_section, loss_section
         from ufa.models.card import DETECTOR

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import imagery_parameters as models
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import imagery_parameters as models
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -45,11 +45,11 @@ class TrainScenes(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import imagery
-        from ufa.algorithms.support.imagery_raster import Raster
-        from ufa.algorithms.support.labelling import read_labels
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer
         from ufa.algorithms.support.report import write_report
-        from ufa.algorithms.support.unit_layer import UnitLayer
+        from ufa.algorithms.support.sources import imagery
+        from ufa.algorithms.support.sources.labelling import read_labels
+        from ufa.algorithms.support.sources.raster import Raster
         from ufa.core.imagery import samples
         from ufa.core.imagery.training_report import loss_section
         from ufa.core.learning.scores import Scores

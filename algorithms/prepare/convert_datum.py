@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support.base import Algorithm
-from ufa.algorithms.support.parameters import Parameter
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs.parameters import Parameter
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ class ConvertDatum(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support.reading import read_layer
-        from ufa.algorithms.support.tables_datum import converted
+        from ufa.algorithms.support.layers.reading import read_layer
+        from ufa.algorithms.support.tables.datum import converted
 
         layer = read_layer(job, "INPUT", allow_empty=True)
         job.outputs.add_layer("OUTPUT", converted(job, layer, job["DATUM"], job["TARGET_DATUM"]))

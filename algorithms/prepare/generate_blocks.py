@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import block_parameters as blocks
-from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import block_parameters as blocks
+from ufa.algorithms.support.dialogs import parameters as p
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class GenerateBlocks(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.blocks import make_blocks
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.sources.blocks import make_blocks
 
         job.outputs.add_layer("OUTPUT", make_blocks(job, job.progress), styles.plain("#e6dcc3"))

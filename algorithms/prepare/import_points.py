@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import tables_algorithm as tables
-from ufa.algorithms.support.parameters import Parameter
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs.parameters import Parameter
+from ufa.algorithms.support.tables import algorithm as tables
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class ImportPoints(tables.TableAlgorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support import tables_import as layers
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.tables import importing as layers
         from ufa.core.tables.points import import_points
 
         points = layers.layer_of(*import_points(*layers.open_input(job), job.progress))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
@@ -63,12 +63,12 @@ class LabelUnits(Algorithm):
         import shapely
         from qgis.core import Qgis, QgsWkbTypes
 
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.city import City
-        from ufa.algorithms.support.ground import require_crs
-        from ufa.algorithms.support.labelling import encode_classes
-        from ufa.algorithms.support.reading import existing_field, read_layer
-        from ufa.algorithms.support.unit_layer import UnitLayer, ground_polygons
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.ground import require_crs
+        from ufa.algorithms.support.layers.reading import existing_field, read_layer
+        from ufa.algorithms.support.layers.unit_layer import UnitLayer, ground_polygons
+        from ufa.algorithms.support.sources.city import City
+        from ufa.algorithms.support.sources.labelling import encode_classes
         from ufa.core import land_use
         from ufa.core.columns import Column
         from ufa.core.errors import UfaError

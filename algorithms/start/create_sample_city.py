@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from qgis.core import Qgis, QgsCoordinateReferenceSystem
 
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 
@@ -112,8 +112,8 @@ class CreateSampleCity(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
-        from ufa.algorithms.support import styles
-        from ufa.algorithms.support.layer import Layer
+        from ufa.algorithms.support.layers import styles
+        from ufa.algorithms.support.layers.layer import Layer
         from ufa.core.sample_city import buildings, imagery, movement, places, plan
 
         city = plan.plan_city(job["SIZE"], job["SEED"])

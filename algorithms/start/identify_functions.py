@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ufa.algorithms.support import any_source
-from ufa.algorithms.support import parameters as p
-from ufa.algorithms.support import shared_parameters as shared
-from ufa.algorithms.support.identify import IdentifyAlgorithm
+from ufa.algorithms.support.dialogs import any_source
+from ufa.algorithms.support.dialogs import parameters as p
+from ufa.algorithms.support.dialogs import shared_parameters as shared
+from ufa.algorithms.support.methods.algorithm import IdentifyAlgorithm
 from ufa.core.i18n import tr
 
 if TYPE_CHECKING:
-    from ufa.algorithms.support.city import City
     from ufa.algorithms.support.job import Job
-    from ufa.algorithms.support.unit_layer import UnitLayer
+    from ufa.algorithms.support.layers.unit_layer import UnitLayer
+    from ufa.algorithms.support.sources.city import City
     from ufa.core.learning.labels import Labels
     from ufa.core.learning.method import Features, Settings
     from ufa.core.learning.outcome import Outcome
@@ -61,12 +61,12 @@ class IdentifyFunctions(IdentifyAlgorithm):
         return shared.catchment()
 
     def subject_layer(self, job: Job) -> UnitLayer:
-        from ufa.algorithms.support.made_units import units_or_made
+        from ufa.algorithms.support.sources.made_units import units_or_made
 
         return units_or_made(job)
 
     def features(self, city: City, settings: Settings) -> Features:
-        from ufa.algorithms.support.evidence import gather_evidence
+        from ufa.algorithms.support.methods.evidence import gather_evidence
 
         return gather_evidence(city, settings["CATCHMENT"])
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from ufa.algorithms.support import parameters as p
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs import parameters as p
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 

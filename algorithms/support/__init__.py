@@ -1,1 +1,1 @@
-"""What the algorithms share: the base class, parameters, layer input and output, the worker."""
+"""What the algorithms share. At this level: the base class, and a run with its outputs."""

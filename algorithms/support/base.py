@@ -18,8 +18,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QThread
 from qgis.PyQt.QtGui import QIcon
 
-from ufa.algorithms.support.parameters import Parameter, allowed_values
-from ufa.algorithms.support.preselection import preselect
+from ufa.algorithms.support.dialogs.parameters import Parameter, allowed_values
+from ufa.algorithms.support.dialogs.preselection import preselect
 from ufa.core.errors import CancelledError, UfaError
 from ufa.core.i18n import tr
 

@@ -22,9 +22,9 @@ from qgis.core import (
 from qgis.core import QgsProcessingParameters as Values
 
 from ufa.algorithms.support.base import Algorithm
+from ufa.algorithms.support.dialogs.parameters import Parameter
 from ufa.algorithms.support.interpreter import worker_interpreter
 from ufa.algorithms.support.outputs import Outputs
-from ufa.algorithms.support.parameters import Parameter
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress

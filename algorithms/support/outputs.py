@@ -20,10 +20,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtXml import QDomDocument
 
-from ufa.algorithms.support.layer import Layer
-from ufa.algorithms.support.parameters import Parameter
-from ufa.algorithms.support.styles import Style
-from ufa.algorithms.support.writing import copy_to_sink, write_geopackage
+from ufa.algorithms.support.dialogs.parameters import Parameter
+from ufa.algorithms.support.layers.layer import Layer
+from ufa.algorithms.support.layers.styles import Style
+from ufa.algorithms.support.layers.writing import copy_to_sink, write_geopackage
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress

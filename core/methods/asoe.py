@@ -33,7 +33,7 @@ Tables = dict[str, np.ndarray]
 
 
 class Asoe(Method):
-    """Its features come from `algorithms.support.asoe_evidence`."""
+    """Its features come from `algorithms.support.methods.asoe_evidence`."""
 
     text_space: TextSpace | None = None
     image_layer: ImageLayer | None = None

@@ -1,4 +1,4 @@
-"""The plugin's own method. Its features come from `algorithms.support.evidence`."""
+"""The plugin's own method. Its features come from `algorithms.support.methods.evidence`."""
 
 from __future__ import annotations
 

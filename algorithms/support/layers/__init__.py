@@ -1,0 +1,1 @@
+"""Vector layers to arrays and back, with their CRSs and styles."""

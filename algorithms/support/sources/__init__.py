@@ -1,0 +1,1 @@
+"""Reading each kind of input, and placing it in the units."""

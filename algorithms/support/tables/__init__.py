@@ -1,0 +1,1 @@
+"""From layer and file parameters to the one table reader."""
