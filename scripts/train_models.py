@@ -11,6 +11,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+import model_labels
 import numpy as np
 import torch
 import training_sets
@@ -66,7 +67,11 @@ SCENES_CARD = Card(
     resolution=1.25,
     coarsest=3.0,
     threshold=0.5,
-    training_sets=[*SCENE_SETS, f"Model-labelled scenes from {WUHAN_SET}"],
+    training_sets=[
+        *SCENE_SETS,
+        f"Model-labelled scenes from {WUHAN_SET}",
+        "Model-labelled apartment blocks, factories and city centres in AID and RSSCN7",
+    ],
     weaknesses=[
         "Often takes apartment slabs among lawns and car parks for factories.",
         "Commercial means the look of a city centre, and takes in residential towers.",
@@ -177,8 +182,8 @@ def make_detector(data: Path, output: Path, effort: float, progress: Progress) -
     train(examples, 2400, 1e-3, SEED + 1, progress.part(0.25, 0.8))
 
     # The third tells tracks from pitches, and adds small tracks.
-    tracks = model_labelled(network, [playgrounds[number] for number in training_sets.AID_TRACKS])
-    pitches = [Example(playgrounds[number], weight=3) for number in training_sets.AID_PITCHES]
+    tracks = model_labelled(network, [playgrounds[number] for number in model_labels.AID_TRACKS])
+    pitches = [Example(playgrounds[number], weight=3) for number in model_labels.AID_PITCHES]
     towns = [example.image for example in boxed if not len(example.boxes)]
     towns += folders["rsscn7/fResident"] + folders["rsscn7/cIndustry"]
     lawns = folders["rsscn7/aGrass"] + folders["aid/Meadow"]
@@ -197,6 +202,20 @@ def scene_accuracy(network: SceneNetwork, scenes: list[Scene]) -> float:
     return float(np.mean(right))
 
 
+def scene_label(folder: str, number: int) -> tuple[str | None, float]:
+    """An image's class, and how often it is drawn. Kinds with few examples are drawn more."""
+    if number in model_labels.APARTMENTS.get(folder, ()):
+        return "house", 3
+    if folder == "rsscn7/cIndustry":
+        if number in model_labels.RSSCN7_FACTORIES:
+            return "factory", 4
+        return "commercial", float(number in model_labels.RSSCN7_CENTRES)
+    if folder == "aid/Industrial":
+        return "factory", 0 if number in model_labels.AID_DISTANT_FACTORIES else 2
+    name = training_sets.SCENE_FOLDERS[folder][0]
+    return name, 1 if name else 0.5
+
+
 def make_scenes(data: Path, output: Path, effort: float, progress: Progress) -> None:
     card = SCENES_CARD
     folders = training_sets.scene_images(data, card.resolution)
@@ -207,12 +226,12 @@ def make_scenes(data: Path, output: Path, effort: float, progress: Progress) -> 
 
     training, validation, wuhan_validation = [], [], []
     for folder, images in folders.items():
-        name = training_sets.SCENE_FOLDERS[folder][0]
-        classes = targets(name) + PARTLY_HOUSING.get(folder, 0) * targets("house")
+        housing = PARTLY_HOUSING.get(folder, 0) * targets("house")
         for number, image in enumerate(images):
+            name, weight = scene_label(folder, number)
             if number % 10:
-                training.append(Scene(image, classes, 1 if name else 0.5))
-            elif name:
+                training.append(Scene(image, np.maximum(targets(name), housing), weight))
+            elif name and weight:
                 validation.append(Scene(image, targets(name)))
     for name, images in training_sets.wuhan_scenes(data, card.resolution).items():
         training += [Scene(image, targets(name), 12) for image in images[::2]]

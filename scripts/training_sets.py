@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
+import model_labels
 import numpy as np
 from PIL import Image
 
@@ -49,26 +50,6 @@ SCENE_FOLDERS = {
 # RSSCN7 numbers its images in four hundreds, one for each scale.
 RSSCN7_METRES = (0.55, 0.9, 1.7, 3.2)
 WUHAN_METRES = 0.5
-# Model-labelled scenes among Wuhan's images without a playground, by position in name order. The
-# other sets have almost no apartment blocks and no open water.
-WUHAN_SCENES = {
-    "house": [11, 12, 14, 20, 23, 25, 26, 53, 57, 60, 62, 63, 65, 69, 75, 80, 86, 95, 100, 105],
-    "factory": [76, 34, 99],
-    "bare": [58, 72, 102, 21],
-    "green": [5, 16, 44, 90, 31, 74],
-    "water": [7, 15, 18, 22, 29, 36, 42, 49, 64, 78, 82, 87, 91, 93, 103, 111],
-}
-# Model-labelled, by position in name order: AID's playgrounds that show one whole running track,
-# and some that are plain football pitches.
-AID_TRACKS = np.r_[
-    0:6, 9, 12, 23, 24, 30, 32, 34, 37, 41, 45, 53, 56, 64, 67, 70, 73, 78, 84, 86, 88, 89, 92:95,
-    100, 103, 106, 108, 110:113, 118, 119, 121, 123, 127, 130, 133:136, 138, 144, 145, 150, 153,
-    156, 163, 166, 167, 170, 173, 178, 181, 182, 189, 191, 195, 198, 200, 211, 214, 222, 223,
-    232:235, 240, 241, 243, 245, 247, 249, 252, 253, 256, 258, 260:263, 264, 265, 267, 268, 270,
-    273, 275, 277:287, 289, 291:294, 295:298, 300:307, 308:319, 320:337, 338:351, 352, 353,
-    355:358, 359, 360, 365, 366, 369,
-]  # fmt: skip
-AID_PITCHES = np.r_[13:21, 25:30, 42:45, 46:53, 54, 55, 58:64, 74:78, 79:84, 95:100, 146:150]
 # NWPU states no scale. Its tracks are all of full size, which gives one.
 TRACK_METRES = 175
 NWPU_METRES = 0.7
@@ -137,7 +118,7 @@ def wuhan_scenes(data: Path, resolution: float) -> dict[str, list[np.ndarray]]:
     images = [image for image, boxes in boxed_images(data, "wuhan_luojia3") if not len(boxes)]
     return {
         name: [rescaled(images[number], WUHAN_METRES / resolution) for number in numbers]
-        for name, numbers in WUHAN_SCENES.items()
+        for name, numbers in model_labels.WUHAN_SCENES.items()
     }
 
 
