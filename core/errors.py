@@ -17,5 +17,10 @@ class NoHeightsError(UfaError):
         )
 
 
+class NoLabelledTripsError(UfaError):
+    def __init__(self) -> None:
+        super().__init__(tr("Too few labelled units have trips. Label units where taxis stop."))
+
+
 class CancelledError(Exception):
     """The user pressed Cancel."""

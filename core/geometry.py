@@ -5,7 +5,20 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-POLYGONAL = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
+LINE, POLYGON = shapely.GeometryType.LINESTRING, shapely.GeometryType.POLYGON
+POLYGONAL = (POLYGON, shapely.GeometryType.MULTIPOLYGON)
+# Square metres. Less is a rounding error along a shared edge.
+SMALLEST_OVERLAP = 0.01
+
+
+def parts(shapes: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray]:
+    """The single lines or polygons in `shapes`, and the row that each came from."""
+    row = np.arange(len(shapes))
+    while (shapely.get_type_id(shapes) > POLYGON).any():
+        shapes, parent = shapely.get_parts(shapes, return_index=True)
+        row = row[parent]
+    wanted = (shapely.get_type_id(shapes) == kind) & (shapely.length(shapes) > 0)
+    return shapes[wanted], row[wanted]
 
 
 def valid_polygons(shapes: np.ndarray) -> tuple[np.ndarray, int]:
@@ -14,8 +27,7 @@ def valid_polygons(shapes: np.ndarray) -> tuple[np.ndarray, int]:
     invalid = ~shapely.is_valid(shapes)
     shapes[invalid] = shapely.make_valid(shapes[invalid])
     for row in np.flatnonzero(~np.isin(shapely.get_type_id(shapes), POLYGONAL)):
-        parts = shapely.get_parts(shapely.get_parts(shapes[row]))
-        polygons = parts[shapely.get_type_id(parts) == shapely.GeometryType.POLYGON]
+        polygons = parts(shapes[[row]], POLYGON)[0]
         shapes[row] = shapely.union_all(polygons) if len(polygons) else shapely.Polygon()
     return shapes, int(invalid.sum())
 

@@ -9,16 +9,16 @@ import shapely
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ufa.core.arrays import ratio, row_shares
 from ufa.core.assignment import nearest_unit, points_in_shapes
 from ufa.core.columns import Column
+from ufa.core.geometry import SMALLEST_OVERLAP
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import decode, most_likely
 from ufa.core.progress import Progress
 from ufa.core.sources import Units
 
 PAIRS_PER_STEP = 2_000
-# Square metres. Less is a rounding error along a shared edge.
-SMALLEST_OVERLAP = 0.01
 
 
 def class_areas(
@@ -60,7 +60,7 @@ def _overlaps_merged(shapes: np.ndarray, codes: np.ndarray, progress: Progress) 
 
 def cover_of(units: Units, areas: np.ndarray, least: float, progress: Progress) -> np.ndarray:
     """The share of each unit that has a class. Where it is under `least`, `areas` is cleared."""
-    cover = np.minimum(areas.sum(axis=1) / np.where(units.area > 0, units.area, np.nan), 1)
+    cover = np.minimum(ratio(areas.sum(axis=1), units.area), 1)
     thin = (cover > 0) & (cover < least)
     progress.dropped(thin.sum(), tr("labels of units with less cover than MIN_COVER"))
     areas[thin] = 0
@@ -80,8 +80,7 @@ def class_counts(
 
 def label_columns(amounts: np.ndarray, classes: Sequence[str]) -> dict[str, Column]:
     """Label, purity and shares. They are of what has a class, not of the whole unit."""
-    totals = amounts.sum(axis=1, keepdims=True)
-    shares = amounts / np.where(totals > 0, totals, np.nan)
+    shares = row_shares(amounts)
     return {
         # Rounded, so that a tie goes the same way in any CRS.
         "label": Column(decode(classes, most_likely(shares.round(7))), tr("Land use")),

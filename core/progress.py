@@ -48,6 +48,11 @@ class Progress:
             self.update(done / len(items))
             yield item
 
+    def steps(self, items: Sequence[T]) -> Iterator[tuple[T, Progress]]:
+        """As `over`, with each item's own stretch of the bar."""
+        for done, item in enumerate(self.over(items)):
+            yield item, self.part(done / len(items), (done + 1) / len(items))
+
     def info(self, text: str) -> None:
         self._note(text, False)
 

@@ -15,17 +15,6 @@ FROZEN_LAYERS = 5
 FINE_TUNING_RATE = 1.5e-4
 
 
-def subsample_shortcuts(network: nn.Module) -> None:
-    """Make each strided 1 × 1 convolution skip pixels first, which gives the same result.
-
-    oneDNN hangs in the gradient of the strided form, given channels last and several threads.
-    """
-    for layer in network.modules():
-        if isinstance(layer, nn.Conv2d) and (layer.kernel_size, layer.stride) == ((1, 1), (2, 2)):
-            layer.stride = (1, 1)
-            layer.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :, ::2, ::2])
-
-
 def optimise(
     network: nn.Module,
     stages: nn.Sequential,
@@ -40,7 +29,6 @@ def optimise(
 
     `keep_statistics` leaves batch normalisation as it is, for sets too small to estimate it.
     """
-    subsample_shortcuts(network)
     network.train()
     stages[:FROZEN_LAYERS].requires_grad_(False).eval()
     for module in network.modules():

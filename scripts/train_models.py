@@ -8,8 +8,14 @@ The folder holds playgrounds.zip and scenes.zip. ResNet-18's ImageNet weights ar
 from __future__ import annotations
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
+
+from ufa.core.worker.client import WORKER_VARIABLES
+
+# The libraries read these as they load.
+os.environ.update(WORKER_VARIABLES)
 
 import model_labels
 import numpy as np

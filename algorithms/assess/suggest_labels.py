@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from ufa.algorithms.support.base import Algorithm
@@ -10,6 +9,7 @@ from ufa.algorithms.support.dialogs import any_source
 from ufa.algorithms.support.dialogs import parameters as p
 from ufa.algorithms.support.dialogs import shared_parameters as shared
 from ufa.core.i18n import tr
+from ufa.core.typed_lists import items_of
 
 if TYPE_CHECKING:
     from ufa.algorithms.support.job import Job
@@ -95,8 +95,7 @@ class SuggestLabels(Algorithm):
             if field not in layer.layer.table.column_names:
                 columns["label"] = Column(np.full(len(layer), None), tr("Known function"))
         usual = SCHEMES["land_use"] if set(labels.classes) <= set(SCHEMES["land_use"]) else ()
-        more = re.split("[,，、;]", job["CLASSES"]) if job["CLASSES"] else usual
-        classes = encode([*labels.classes, *more])[0]
+        classes = encode([*labels.classes, *(items_of(job["CLASSES"]) or usual)])[0]
         style = styles.to_label(field, classes, layer.prefix + "rank")
         layer.write(columns, style, rows=rank > 0)
         layer.write(columns, style, output="UNITS_OUTPUT")

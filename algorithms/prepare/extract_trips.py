@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from ufa.algorithms.support.dialogs import parameters as p
 from ufa.algorithms.support.dialogs.parameters import Parameter
@@ -27,7 +27,7 @@ class ExtractTrips(tables.TableAlgorithm):
         "half. Write the events too: algorithms that only count take them as their trips."
     )
     keywords = tr("taxi, GPS, trajectory, origin, destination, OD, pick-up, drop-off, CSV")
-    numbers = {  # noqa: RUF012
+    numbers: ClassVar[dict[str, str]] = {
         "PICKUPS": tr("Pick-ups"),
         "DROPOFFS": tr("Drop-offs"),
         "TRIP_COUNT": tr("Trips"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from ufa.algorithms.support.dialogs import parameters as p
 from ufa.algorithms.support.dialogs.parameters import Parameter
@@ -25,7 +25,7 @@ class ImportPoints(tables.TableAlgorithm):
         "and a category such as amenity=school."
     )
     keywords = tr("POI, check-in, heat, posts, Amap, Baidu, OpenStreetMap, Excel, CSV, XY")
-    numbers = {"POINT_COUNT": tr("Points")}  # noqa: RUF012
+    numbers: ClassVar[dict[str, str]] = {"POINT_COUNT": tr("Points")}
 
     def parameters(self) -> list[Parameter]:
         return [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from ufa.algorithms.support.dialogs import parameters as p
 from ufa.algorithms.support.dialogs.parameters import Parameter
@@ -25,7 +25,7 @@ class ImportTrips(tables.TableAlgorithm):
         "When the data could mean two things, the run stops and names the parameter to set."
     )
     keywords = tr("taxi, bike share, ride hailing, origin, destination, OD, flow, polyline, CSV")
-    numbers = {"TRIP_COUNT": tr("Trips")}  # noqa: RUF012
+    numbers: ClassVar[dict[str, str]] = {"TRIP_COUNT": tr("Trips")}
 
     def parameters(self) -> list[Parameter]:
         return [

@@ -84,10 +84,8 @@ class Outputs:
         layers = [each for each in self._destinations.values() if each.layer is not None]
         # Memory and databases have no staging, so they are written once the files have succeeded.
         layers.sort(key=lambda each: each.staged is None)
-        for done, destination in enumerate(layers):
-            self._write(
-                destination, self._progress.part(done / len(layers), (done + 1) / len(layers))
-            )
+        for destination, step in self._progress.steps(layers):
+            self._write(destination, step)
         self._progress.update(1)
         results = {}
         for name, destination in self._destinations.items():

@@ -13,6 +13,7 @@ import numpy as np
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
+from ufa.core.typed_lists import items_of
 
 HOLIDAY_TABLE = Path(__file__).parents[2] / "resources" / "holidays.json.gz"
 
@@ -50,7 +51,7 @@ class Calendar:
 
 def _dates(text: str | None, parameter: str) -> np.ndarray:
     dates = []
-    for word in filter(None, re.split(r"[\s,;，；、]+", text or "")):
+    for word in items_of(text, at_spaces=True):
         parts = re.fullmatch(r"(\d{4})\D(\d\d?)\D(\d\d?)日?|(\d{4})(\d\d)(\d\d)", word)
         try:
             year, month, day = (int(part) for part in (parts.groups() if parts else ()) if part)

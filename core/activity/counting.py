@@ -57,9 +57,8 @@ def place_events(
 ) -> list[Pairs]:
     """For each kind, its events and the units that they count for."""
     placed, outside = [], 0
-    for kind, events in enumerate(kinds):
+    for events, step in progress.steps(kinds):
         usable = np.flatnonzero(~np.isnat(events.time) & ~np.isnan(events.xy[:, 0]))
-        step = progress.part(kind / len(kinds), (kind + 1) / len(kinds))
         event, unit = catchments.pairs(events.xy[usable], step)
         outside += len(usable) - int(np.count_nonzero(np.bincount(event)))
         placed.append((usable[event], unit))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ufa.core.arrays import ratio
 from ufa.core.columns import Column
 from ufa.core.i18n import tr
 
@@ -29,7 +30,7 @@ class Cube:
         """(unit, kind, slot): the mean day of a type, or of all days. NaN where none is covered."""
         types = slice(None) if day_type is None else slice(day_type, day_type + 1)
         days = self.days[types].sum(axis=0)
-        return self.counts[:, :, types].sum(axis=2) / np.where(days > 0, days, np.nan)
+        return ratio(self.counts[:, :, types].sum(axis=2), days)
 
 
 def total_columns(cube: Cube) -> dict[str, Column]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ufa.core.activity.cube import Cube
+from ufa.core.arrays import ratio
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 
@@ -13,7 +14,7 @@ LARGEST_DENSITY = 1 / np.e
 
 def hourly_density(cube: Cube, area: np.ndarray) -> np.ndarray:
     """(unit, hour): pick-ups and drop-offs of the whole period per m². NaN without an area."""
-    return cube.counts.sum(axis=(1, 2)) / np.where(area > 0, area, np.nan)[:, None]
+    return ratio(cube.counts.sum(axis=(1, 2)), area[:, None])
 
 
 def scale_factor(density: np.ndarray, progress: Progress) -> float:

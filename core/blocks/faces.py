@@ -15,22 +15,12 @@ import numpy as np
 import shapely
 
 from ufa.core.blocks.gaps import gap_links, lengthened
+from ufa.core.geometry import LINE, POLYGON, parts
 from ufa.core.progress import Progress
 
-LINE, POLYGON = 1, 3  # shapely's type numbers
 # Bends smaller than this, in metres, are below the accuracy of any road map.
 DETAIL = 1.0
 BATCH = 256
-
-
-def parts(shapes: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray]:
-    """The single lines or polygons in `shapes`, and the row that each came from."""
-    row = np.arange(len(shapes))
-    while (shapely.get_type_id(shapes) > POLYGON).any():
-        shapes, parent = shapely.get_parts(shapes, return_index=True)
-        row = row[parent]
-    wanted = (shapely.get_type_id(shapes) == kind) & (shapely.length(shapes) > 0)
-    return shapes[wanted], row[wanted]
 
 
 def in_batches(

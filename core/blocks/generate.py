@@ -9,19 +9,11 @@ import numpy as np
 import shapely
 
 from ufa.core.blocks.barriers import Barriers
-from ufa.core.blocks.faces import (
-    DETAIL,
-    LINE,
-    POLYGON,
-    in_batches,
-    offset,
-    open_ground,
-    parts,
-    trim,
-)
+from ufa.core.blocks.faces import DETAIL, in_batches, offset, open_ground, trim
 from ufa.core.blocks.islands import is_traffic_island
 from ufa.core.blocks.road_classes import Roads
 from ufa.core.errors import UfaError
+from ufa.core.geometry import LINE, POLYGON, parts
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 
@@ -104,9 +96,8 @@ def _distinct_lines(
 
 def _obstacles(barriers: Sequence[Barriers], min_area: float) -> np.ndarray:
     """Polygons to cut out. A pond smaller than a block stays a part of its block."""
-    polygons = parts(np.concatenate([np.empty(0, object), *(b.shapes for b in barriers)]), POLYGON)[
-        0
-    ]
+    shapes = np.concatenate([np.empty(0, object), *(b.shapes for b in barriers)])
+    polygons = parts(shapes, POLYGON)[0]
     is_large = shapely.area(polygons) >= min_area
     small = shapely.STRtree(polygons).query(polygons[~is_large], "intersects")[0]
     # Small pieces that touch others are the tiles of a river.

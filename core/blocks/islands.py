@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ufa.core.blocks.faces import DETAIL, LINE, parts
+from ufa.core.blocks.faces import DETAIL
 from ufa.core.blocks.gaps import segments
 from ufa.core.blocks.road_classes import EXPRESSWAY, SECONDARY, Roads
+from ufa.core.geometry import LINE, parts
 
 SAMPLES = 24
 

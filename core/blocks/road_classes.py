@@ -15,6 +15,7 @@ from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.osm import tag_values
 from ufa.core.progress import Progress
+from ufa.core.typed_lists import items_of
 
 EXPRESSWAY, PRIMARY, SECONDARY, TERTIARY, LOCAL, SERVICE, PATH, NOT_A_ROAD = range(8)
 # Metres for each level, pavements included. Each half of a dual carriageway takes this much.
@@ -65,7 +66,7 @@ class Roads:
 
 def parse_classes(text: str) -> tuple[str, ...]:
     """The values in "1, 2, 3"."""
-    return tuple(filter(None, map(_as_text, re.split("[,;，；、\n]", text))))
+    return tuple(map(_as_text, items_of(text)))
 
 
 def parse_widths(text: str) -> dict[str, float]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ufa.core.arrays import ratio
 from ufa.core.columns import Column
+from ufa.core.geometry import SMALLEST_OVERLAP
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 from ufa.core.sources import Buildings, Units
 
 BUILDINGS_PER_STEP = 10_000
-# Square metres. Less is a rounding error along a shared edge.
-SMALLEST_OVERLAP = 0.01
 
 
 def home_units(units: Units, footprints: np.ndarray, progress: Progress) -> np.ndarray:
@@ -48,7 +48,7 @@ def indicator_columns(units: Units, buildings: Buildings, home: np.ndarray) -> d
         "a": (tr("Building area (m²)"), area),
         "p": (tr("Building perimeter (m)"), perimeter),
         "f": (tr("Floors"), buildings.floors),
-        "r": (tr("Perimeter/area (1/m)"), perimeter / np.where(area > 0, area, np.nan)),
+        "r": (tr("Perimeter/area (1/m)"), ratio(perimeter, area)),
     }
     columns = {}
     for letter, (name, values) in measures.items():
@@ -57,7 +57,7 @@ def indicator_columns(units: Units, buildings: Buildings, home: np.ndarray) -> d
         columns[f"b{letter}sum"] = Column(total, tr("{measure}, sum", measure=name))
         columns[f"b{letter}mean"] = Column(mean, tr("{measure}, mean", measure=name))
         columns[f"b{letter}std"] = Column(deviation, tr("{measure}, std. deviation", measure=name))
-    density = columns["basum"].values / np.where(units.area > 0, units.area, np.nan)
+    density = ratio(columns["basum"].values, units.area)
     columns["bcount"] = Column(count, tr("Building count"))
     columns["bdens"] = Column(density, tr("Building density (built share of the area)"))
     return columns
@@ -68,7 +68,6 @@ def _statistics(values: np.ndarray, home: np.ndarray, units: int) -> tuple[np.nd
     known = (home >= 0) & ~np.isnan(values)
     values, home = values[known], home[known]
     count = np.bincount(home, minlength=units)
-    divisor = np.where(count > 0, count, np.nan)
     total = np.where(count > 0, np.bincount(home, values, units), np.nan)
-    mean = total / divisor
-    return total, mean, np.sqrt(np.bincount(home, (values - mean[home]) ** 2, units) / divisor)
+    mean = ratio(total, count)
+    return total, mean, np.sqrt(ratio(np.bincount(home, (values - mean[home]) ** 2, units), count))

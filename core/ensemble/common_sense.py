@@ -11,8 +11,9 @@ from scipy.special import expit, softmax
 
 from ufa.core.ensemble.design import neighbour_mean
 from ufa.core.evidence.measures import Measures
+from ufa.core.pois.categories import SCHEMES
 
-CLASSES = ("residential", "commercial", "industrial", "public", "open_space")
+CLASSES = SCHEMES["land_use"]
 OPEN_SPACE = CLASSES.index("open_space")
 USUAL_SHARES = np.array([0.5, 0.14, 0.1, 0.12, 0.14])
 # The land that a shop speaks for, in m². Where POIs are so many that a class would claim more than

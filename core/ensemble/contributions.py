@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
+from ufa.core.arrays import at_most
 from ufa.core.ensemble.design import Matrix
 from ufa.core.ensemble.learner import quick_classes
 from ufa.core.i18n import tr
@@ -36,10 +37,8 @@ def source_section(
     given = {source for source in names if source in matrix.sources or source in words}
     if len(given) < 2:
         return Section("")
-    rows = np.sort(
-        np.random.default_rng(seed).permutation(np.flatnonzero(labels.known))[:MOST_UNITS]
-    )
-    sample = Labels(labels.classes, labels.codes[rows], labels.xy[rows])
+    rows = at_most(MOST_UNITS, np.flatnonzero(labels.known), seed)
+    sample = labels.of(rows)
 
     def kappa(sources: set[str]) -> float:
         joint = ["pois_in_buildings"] if {"pois", "buildings"} <= sources else []

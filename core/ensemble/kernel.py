@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from ufa.core.arrays import at_most
+
 RIDGE = 0.3
 MOST_LANDMARKS = 2_400
 # Rows times landmarks squared, which is what a fit costs.
@@ -55,7 +57,7 @@ def fit_kernel(
     """The model, and for the rows of each mask in `held_out`, what a fit without them predicts."""
     scaled, mean = values * scale, targets.mean(axis=0)
     count = min(most_landmarks, max(int(np.sqrt(BUDGET / len(scaled))), FEWEST_LANDMARKS))
-    chosen = np.sort(np.random.default_rng(seed).permutation(len(scaled))[:count])
+    chosen = at_most(count, np.arange(len(scaled)), seed)
     likeness = _likeness(scaled, scaled[chosen])
     solve = _exact if len(chosen) == len(scaled) else _through_landmarks
     coefficients, unseen = solve(likeness, chosen, targets - mean, held_out)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ufa.core.arrays import at_most
 from ufa.core.ensemble import boosting
 from ufa.core.ensemble.blend import blended, fit_blend, stacked
 from ufa.core.ensemble.design import Matrix
@@ -36,8 +37,7 @@ class Training:
     def __init__(
         self, matrix: Matrix, words: list[sparse.csr_array], labels: Labels, seed: int, folds: int
     ) -> None:
-        known = np.flatnonzero(labels.known)
-        rows = np.sort(np.random.default_rng(seed).permutation(known)[:MOST_TRAINING_ROWS])
+        rows = at_most(MOST_TRAINING_ROWS, np.flatnonzero(labels.known), seed)
         self.codes = labels.codes[rows]
         self.held_out = [mask[rows] for _, mask in inner_splits(labels, folds, seed)]
         self.targets = self.shares = np.eye(len(labels.classes))[self.codes]

@@ -8,8 +8,9 @@ import numpy as np
 import shapely
 
 from ufa.core.activity.cube import DROPOFF, PICKUP, Cube
+from ufa.core.arrays import ratio
 from ufa.core.assignment import Pairs
-from ufa.core.evidence.measures import Measures, named, ratio
+from ufa.core.evidence.measures import Measures, named
 from ufa.core.sources import Trips, Units
 
 HOURS_PER_PERIOD = 3

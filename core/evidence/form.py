@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from ufa.core.evidence.measures import Measures, Pool, named, ratio
+from ufa.core.arrays import ratio
+from ufa.core.evidence.measures import Measures, Pool, named
 from ufa.core.evidence.setting import setting_measures
 from ufa.core.progress import Progress
 from ufa.core.sources import Buildings, Units

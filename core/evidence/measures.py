@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ufa.core.arrays import ratio
+
 # Name to one value for each unit, NaN where it is unknown.
 Measures = dict[str, np.ndarray]
 
@@ -14,10 +16,6 @@ def named(source: str, measures: Measures) -> Measures:
 
 def source_of(name: str) -> str:
     return name.partition(".")[0]
-
-
-def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
 
 
 def varies(values: np.ndarray) -> bool:

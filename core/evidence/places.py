@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
-from ufa.core.evidence.measures import Measures, Pool, named, ratio
+from ufa.core.arrays import ratio
+from ufa.core.evidence.measures import Measures, Pool, named
 from ufa.core.pois.categories import SCHEMES, Categorised
 from ufa.core.sources import Units
 

@@ -6,8 +6,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from ufa.core.arrays import ratio
 from ufa.core.assignment import containing_unit
-from ufa.core.evidence.measures import Measures, Pool, ratio
+from ufa.core.evidence.measures import Measures, Pool
 from ufa.core.progress import Progress
 from ufa.core.sources import Units
 

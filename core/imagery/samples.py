@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from ufa.core.arrays import at_most
 from ufa.core.errors import UfaError
 from ufa.core.geometry import centres
 from ufa.core.i18n import tr
@@ -64,7 +65,7 @@ def cut_sites(
     on_imagery = shapely.contains_xy(shapely.box(*pixels.bounds), *xy.T)
     rows = np.flatnonzero(fits & on_imagery)
     progress.dropped(max(len(rows) - MOST_SITES, 0), tr("polygons at random, as there are plenty"))
-    rows = np.sort(np.random.default_rng(seed).permutation(rows)[:MOST_SITES])
+    rows = at_most(MOST_SITES, rows, seed)
 
     nearest, tree = KDTree(xy), shapely.STRtree(shapes)
     sites = []

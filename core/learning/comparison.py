@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ufa.core.arrays import ratio
 from ufa.core.columns import Column
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels, decode
@@ -57,9 +58,7 @@ class Comparison:
         voters = votes.sum(axis=0)
         commonest = np.where(voters > 0, votes.argmax(axis=0), UNKNOWN)
         return {
-            "agree": Column(
-                votes.max(axis=0) / np.where(voters > 0, voters, np.nan), tr("Agreement")
-            ),
+            "agree": Column(ratio(votes.max(axis=0), voters), tr("Agreement")),
             "vote": Column(decode(classes, commonest), tr("Commonest answer")),
             **{
                 f"m{number}": Column(decode(classes, codes), name)

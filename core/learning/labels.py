@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ufa.core.arrays import row_shares
+
 UNKNOWN = -1
 
 
@@ -32,6 +34,10 @@ class Labels:
     @property
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes[self.known], minlength=len(self.classes))
+
+    def of(self, rows: np.ndarray) -> Labels:
+        """The labels alone, of just some units."""
+        return Labels(self.classes, self.codes[rows], self.xy[rows])
 
     def hidden(self, rows: np.ndarray) -> Labels:
         """Without the label, purity and shares of the units in the mask `rows`."""
@@ -82,8 +88,7 @@ def class_shares_of_groups(groups: np.ndarray, count: int, labels: Labels) -> np
     rows = labels.known & (groups >= 0)
     table = np.zeros((count, len(labels.classes)))
     np.add.at(table, (groups[rows], labels.codes[rows]), 1)
-    totals = table.sum(axis=1, keepdims=True)
-    return table / np.where(totals > 0, totals, np.nan)
+    return row_shares(table)
 
 
 def _natural_order(text: str) -> tuple[list, str]:

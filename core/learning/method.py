@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,6 +27,9 @@ class Method(ABC):
     fold's labels hidden; then `fit` with all labels, `predict_proba`, `columns`, `state` and
     `sections`. A saved model gets `restore`, then `predict_proba` and `columns` on other units.
     """
+
+    # The attributes that a saved model keeps as they are.
+    stored: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -55,11 +58,12 @@ class Method(ABC):
         """Each unit's class, as a code."""
         return most_likely(probabilities)
 
-    @abstractmethod
-    def state(self) -> State: ...
+    def state(self) -> State:
+        return {name: getattr(self, name) for name in self.stored}
 
-    @abstractmethod
-    def restore(self, state: State) -> None: ...
+    def restore(self, state: State) -> None:
+        for name in self.stored:
+            setattr(self, name, state[name])
 
     def columns(self, features: Features) -> dict[str, Column]:
         """Further output fields, after `predict_proba` on the same features."""

@@ -61,9 +61,7 @@ def cross_validate(
     """Each labelled unit's prediction by a fit that never saw its fold's labels."""
     masks = held_out(folds)
     parts = []
-    for done, rows in enumerate(masks):
-        step = progress.part(done / len(masks), (done + 1) / len(masks))
-        step.update(0)
+    for rows, step in progress.steps(masks):
         method.fit(features, labels.hidden(rows), step.quiet())
         parts.append(_decided(method, method.predict_held_out(features, rows))[1])
     codes = np.full(len(folds), UNKNOWN)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ufa.core.arrays import ratio
 from ufa.core.learning.folds import tiles
 from ufa.core.learning.labels import UNKNOWN
 
@@ -43,25 +44,25 @@ class Scores:
 
     @property
     def accuracy(self) -> float:
-        return float(_ratio(self.confusion.trace(), self.confusion.sum()))
+        return float(ratio(self.confusion.trace(), self.confusion.sum()))
 
     @property
     def kappa(self) -> float:
         """Zero where chance alone would be always right."""
-        chance = _ratio(self.truths @ self.predictions, self.confusion.sum() ** 2)
+        chance = ratio(self.truths @ self.predictions, self.confusion.sum() ** 2)
         return float((self.accuracy - chance) / (1 - chance)) if chance < 1 else 0.0
 
     @property
     def producers_accuracy(self) -> np.ndarray:
-        return _ratio(self.confusion.diagonal(), self.truths)
+        return ratio(self.confusion.diagonal(), self.truths)
 
     @property
     def users_accuracy(self) -> np.ndarray:
-        return _ratio(self.confusion.diagonal(), self.predictions)
+        return ratio(self.confusion.diagonal(), self.predictions)
 
     @property
     def f1(self) -> np.ndarray:
-        return _ratio(2 * self.confusion.diagonal(), self.truths + self.predictions)
+        return ratio(2 * self.confusion.diagonal(), self.truths + self.predictions)
 
     @property
     def macro_f1(self) -> float:
@@ -70,7 +71,7 @@ class Scores:
 
     @property
     def coverage(self) -> float:
-        return float(_ratio(self.predictions.sum(), self.confusion.sum()))
+        return float(ratio(self.predictions.sum(), self.confusion.sum()))
 
     @property
     def majority(self) -> Scores:
@@ -100,7 +101,3 @@ def intervals(truth: np.ndarray, predicted: np.ndarray, classes: int, xy: np.nda
 
 def _cells(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
     return truth * (classes + 1) + np.where(predicted == UNKNOWN, classes, predicted)
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ufa.core.arrays import row_shares
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import Labels
@@ -40,5 +41,4 @@ def shares_by_class(shares: np.ndarray, names: Sequence[str], labels: Labels) ->
             result[:, labels.classes.index(max(named, key=len))] += filled[:, column]
         elif (largest == column).any():
             result[:, np.bincount(labels.codes[largest == column]).argmax()] += filled[:, column]
-    totals = result.sum(axis=1, keepdims=True)
-    return result / np.where(totals > 0, totals, np.nan)
+    return row_shares(result)

@@ -35,6 +35,8 @@ Tables = dict[str, np.ndarray]
 class Asoe(Method):
     """Its features come from `algorithms.support.methods.asoe_evidence`."""
 
+    stored = ("trees", "favour", "knows_floors")
+
     text_space: TextSpace | None = None
     image_layer: ImageLayer | None = None
     trees: Trees
@@ -94,16 +96,13 @@ class Asoe(Method):
         return {
             "text_space": self.text_space and vars(self.text_space),
             "image_layer": self.image_layer and vars(self.image_layer),
-            "trees": self.trees,
-            "favour": self.favour,
-            "knows_floors": self.knows_floors,
+            **super().state(),
         }
 
     def restore(self, state: State) -> None:
         self.text_space = state["text_space"] and TextSpace(**state["text_space"])
         self.image_layer = state["image_layer"] and ImageLayer(**state["image_layer"])
-        self.trees, self.favour = state["trees"], state["favour"]
-        self.knows_floors = state["knows_floors"]
+        super().restore(state)
 
     def _training_rows(self, seen: np.ndarray, labels: Labels) -> np.ndarray:
         """A labelled unit of unknown purity is taken to be pure."""

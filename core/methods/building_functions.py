@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin
 
+from ufa.core.arrays import at_most
 from ufa.core.buildings.clustering import Clusterer, Run, best_count, run_all, vote_shares
 from ufa.core.buildings.naming import cluster_names, renamed
 from ufa.core.buildings.refined_view import RefinedView
@@ -17,14 +18,13 @@ from ufa.core.columns import Column, whole_numbers
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels, class_shares_of_groups, most_likely
-from ufa.core.learning.method import Features, Method, Settings, State
+from ufa.core.learning.method import Features, Method, Settings
 from ufa.core.methods import building_report as report
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Section
 
 VIEWS: dict[str, type[View]] = {"refined": RefinedView, "paper": PaperView, "dtw": WarpingView}
 COUNTS_TRIED = range(4, 11)
-STORED = ("mean", "factor", "examples", "votes", "meaning")
 
 
 def building_method(settings: Settings) -> Method:
@@ -37,6 +37,8 @@ def building_method(settings: Settings) -> Method:
 
 class BuildingClusters(Method):
     """A sample of the buildings is clustered, and each other one follows the one most like it."""
+
+    stored = ("mean", "factor", "examples", "votes", "meaning")
 
     # How the traits are scaled.
     mean: np.ndarray
@@ -75,7 +77,7 @@ class BuildingClusters(Method):
                     count=len(rows),
                 )
             )
-            rows = np.sort(np.random.default_rng(self.seed).choice(rows, most, replace=False))
+            rows = at_most(most, rows, self.seed)
         self.mean, self.factor = view.scaling()
         self.examples = self._scaled(view.traits[rows])
         clusterer = view.clusterer(rows, self.examples, self._proxies(features))
@@ -128,13 +130,6 @@ class BuildingClusters(Method):
 
     def descriptors(self, features: Features) -> np.ndarray:
         return self._view.traits
-
-    def state(self) -> State:
-        return {name: getattr(self, name) for name in STORED}
-
-    def restore(self, state: State) -> None:
-        for name in STORED:
-            setattr(self, name, state[name])
 
     def _vote(self, clusterer: Clusterer, progress: Progress) -> np.ndarray:
         """(example, cluster), with the clusters in falling order of size."""

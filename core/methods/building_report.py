@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ufa.core.arrays import ratio
 from ufa.core.buildings.clustering import Run, best_count
 from ufa.core.buildings.naming import cluster_means, median_heights
 from ufa.core.buildings.views import View
@@ -46,7 +47,7 @@ def cluster_section(view: View, cluster: np.ndarray, names: list[str], bases: li
         if cube:
             means = cluster_means(cube.daily_means(), cluster, count)
             totals = np.nansum(means, axis=2, keepdims=True)
-            percentages = 100 * means / np.where(totals > 0, totals, np.nan)
+            percentages = 100 * ratio(means, totals)
             series.update(zip(lines, percentages.swapaxes(0, 1), strict=True))
     if series:
         blocks.append(Text(tr("Each hour's share of the cluster's mean day, in per cent.")))

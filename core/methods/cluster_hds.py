@@ -9,12 +9,13 @@ from sklearn.cluster import kmeans_plusplus
 
 from ufa.core.activity.cube import Cube
 from ufa.core.activity.spectra import mean_spectra, scaled, smoothed, spectrum_names
+from ufa.core.arrays import at_most
 from ufa.core.class_names import legend_name
 from ufa.core.columns import Column, whole_numbers
-from ufa.core.errors import UfaError
+from ufa.core.errors import NoLabelledTripsError
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import Labels, class_shares_of_groups
-from ufa.core.learning.method import Features, Method, State
+from ufa.core.learning.method import Features, Method
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Curves, Section, Table, Text
 
@@ -69,6 +70,8 @@ def k_means(spectra: np.ndarray, count: int, seed: int, progress: Progress) -> n
 
 
 class ClusterHds(Method):
+    stored = ("centres", "examples", "votes", "covered")
+
     centres: np.ndarray
     # The labelled units' spectra, and the name of each one's cluster, averaged over the restarts.
     examples: np.ndarray
@@ -81,9 +84,8 @@ class ClusterHds(Method):
         self.covered = ~np.isnan(spectra[0])
         rows = np.flatnonzero(has_trips & labels.known if labels.classes else has_trips)
         if not len(rows):
-            raise UfaError(tr("Too few labelled units have trips. Label units where taxis stop."))
-        if len(rows) > MOST_EXAMPLES:
-            rows = np.random.default_rng(self.seed).choice(rows, MOST_EXAMPLES, replace=False)
+            raise NoLabelledTripsError
+        rows = at_most(MOST_EXAMPLES, rows, self.seed)
         examples = np.nan_to_num(spectra[rows])
         usual = np.clip(len(rows) // LABELS_PER_CLUSTER, 3 * len(labels.classes), MOST_CLUSTERS)
         count = self.settings["CLUSTERS"] or (usual if labels.classes else CLUSTERS_WITHOUT_LABELS)
@@ -149,13 +151,6 @@ class ClusterHds(Method):
     def descriptors(self, features: Features) -> np.ndarray:
         spectra = self._spectra(features["trips"])[0]
         return spectra.reshape(len(spectra), -1)
-
-    def state(self) -> State:
-        return {name: getattr(self, name) for name in ("centres", "examples", "votes", "covered")}
-
-    def restore(self, state: State) -> None:
-        self.centres, self.examples = state["centres"], state["examples"]
-        self.votes, self.covered = state["votes"], state["covered"]
 
     def _spectra(self, cube: Cube) -> tuple[np.ndarray, np.ndarray]:
         spectra = scaled(smoothed(mean_spectra(cube), self.settings["SMOOTHING"]))

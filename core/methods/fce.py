@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ufa.core.errors import UfaError
+from ufa.core.arrays import at_most
+from ufa.core.errors import NoLabelledTripsError, UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.folds import inner_splits
 from ufa.core.learning.labels import UNKNOWN, Labels, most_likely
@@ -38,6 +39,8 @@ class Clusters(NamedTuple):
 
 
 class FceFusion(Method):
+    stored = ("names", "covered", "clusters", "fuzzifier", "anchoring", "weights")
+
     names: list[str]
     # For each feature: the slots that the training data covered, and its clusters over those.
     covered: list[np.ndarray]
@@ -80,8 +83,8 @@ class FceFusion(Method):
     def fit(self, features: Features, labels: Labels, progress: Progress) -> None:
         rows = self._sample(labels.known & self._has_series)
         if not len(rows):
-            raise UfaError(tr("Too few labelled units have trips. Label units where taxis stop."))
-        examples = Labels(labels.classes, labels.codes[rows], labels.xy[rows])
+            raise NoLabelledTripsError
+        examples = labels.of(rows)
         self.fuzzifier, self.anchoring = self._tuned(
             [values[rows] for values in self._series], examples, progress
         )
@@ -133,13 +136,8 @@ class FceFusion(Method):
             parts[-1][:, covered] = z_scores(values[:, covered])
         return np.concatenate(parts, axis=1)
 
-    def state(self) -> State:
-        names = ("names", "covered", "clusters", "fuzzifier", "anchoring", "weights")
-        return {name: getattr(self, name) for name in names}
-
     def restore(self, state: State) -> None:
-        self.names, self.covered, self.weights = state["names"], state["covered"], state["weights"]
-        self.fuzzifier, self.anchoring = state["fuzzifier"], state["anchoring"]
+        super().restore(state)
         self.clusters = [Clusters(*each) for each in state["clusters"]]
 
     def _tuned(
@@ -191,10 +189,7 @@ class FceFusion(Method):
         )
 
     def _sample(self, mask: np.ndarray) -> np.ndarray:
-        rows = np.flatnonzero(mask)
-        if len(rows) <= MOST_EXAMPLES:
-            return rows
-        return np.random.default_rng(self.seed).choice(rows, MOST_EXAMPLES, replace=False)
+        return at_most(MOST_EXAMPLES, np.flatnonzero(mask), self.seed)
 
 
 def _contrast(matrix: np.ndarray) -> float:

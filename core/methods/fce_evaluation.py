@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from skfuzzy import cmeans, cmeans_predict
 
+from ufa.core.arrays import ratio, row_shares
 from ufa.core.learning.labels import UNKNOWN
 
 MOST_ROUNDS = 50
@@ -28,8 +29,7 @@ def class_centres(series: np.ndarray, codes: np.ndarray, classes: int) -> np.nda
     """Equation 5: each class's mean series, or NaN where none of its units has one."""
     rows = (codes != UNKNOWN) & ~np.isnan(series[:, 0])
     belongs = np.eye(classes)[codes[rows]].T
-    units = belongs.sum(axis=1, keepdims=True)
-    return belongs @ series[rows] / np.where(units > 0, units, np.nan)
+    return ratio(belongs @ series[rows], belongs.sum(axis=1, keepdims=True))
 
 
 def match_clusters(
@@ -59,9 +59,7 @@ def memberships(
 
 def evaluate(weights: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """B = W · R, for R as (feature, unit, class). Features that a unit lacks drop out of its W."""
-    weighted = np.tensordot(weights, np.nan_to_num(matrix), 1)
-    totals = weighted.sum(axis=1, keepdims=True)
-    return weighted / np.where(totals > 0, totals, np.nan)
+    return row_shares(np.tensordot(weights, np.nan_to_num(matrix), 1))
 
 
 def best_weights(matrix: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from ufa.core.activity.spectra import smoothed
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.method import Features, Settings
+from ufa.core.typed_lists import items_of
 
 FLOWS = ("outflow", "inflow", "net_flow", "net_flow_ratio")
 PRESENCE = "presence"
@@ -62,9 +63,8 @@ def z_scores(series: np.ndarray) -> np.ndarray:
 
 def given_weights(text: str | None, names: list[str]) -> np.ndarray | None:
     """The user's weights, scaled to sum to 1."""
-    if not (text or "").strip():
+    if not (words := items_of(text, at_spaces=True)):
         return None
-    words = (text or "").translate(str.maketrans(",;，；、", "     ")).split()
     try:
         weights = np.array(words, dtype=float)
     except ValueError:

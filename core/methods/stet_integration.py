@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ufa.core.activity import stet
 from ufa.core.activity.cube import Cube
+from ufa.core.arrays import at_most
 from ufa.core.columns import Column
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
@@ -66,6 +67,8 @@ def threshold_at(values: np.ndarray, quantile: float) -> float:
 
 
 class StetIntegration(Method):
+    stored = ("days", "factor", "scenes", "quantile", "tree")
+
     # How many days of each hour the training data covers, and what its densities were scaled by.
     days: np.ndarray
     factor: float
@@ -87,12 +90,8 @@ class StetIntegration(Method):
     def fit(self, features: Features, labels: Labels, progress: Progress) -> None:
         evidence = self._evidence(features)
         self.thresholds = [threshold_at(evidence.stet, decile) for decile in DECILES]
-        sample = np.random.default_rng(self.seed).permutation(np.flatnonzero(labels.known))
-        sample = np.sort(sample[:MOST_TUNING_UNITS])
-        tuning = (
-            evidence.of(sample),
-            Labels(labels.classes, labels.codes[sample], labels.xy[sample]),
-        )
+        sample = at_most(MOST_TUNING_UNITS, np.flatnonzero(labels.known), self.seed)
+        tuning = evidence.of(sample), labels.of(sample)
         self.depth = self.settings["TREE_DEPTH"] or self._best_depth(*tuning, progress.part(0, 0.2))
         self._tuning, self.curve = tuning, None
         self.quantile = self.settings["THRESHOLD_QUANTILE"]
@@ -144,18 +143,16 @@ class StetIntegration(Method):
         return self._evidence(features).table
 
     def state(self) -> State:
-        names = ("days", "factor", "scenes", "quantile", "tree")
         return {
-            **{name: getattr(self, name) for name in names},
+            **super().state(),
             # JSON has no infinity.
             "threshold": np.array([self.threshold]),
             "trajectory": self.trajectory and self.trajectory.state(),
         }
 
     def restore(self, state: State) -> None:
-        self.days, self.factor, self.scenes = state["days"], state["factor"], state["scenes"]
-        self.quantile, self.threshold = state["quantile"], float(state["threshold"][0])
-        self.tree, self.trajectory = state["tree"], None
+        super().restore(state)
+        self.threshold, self.trajectory = float(state["threshold"][0]), None
         if state["trajectory"]:
             self.trajectory = self._new_trajectory()
             self.trajectory.restore(state["trajectory"])
@@ -238,12 +235,10 @@ class StetIntegration(Method):
     ) -> np.ndarray:
         """(decile, unit): each unit's class out of fold, with the threshold at that decile."""
         predicted = np.full((len(DECILES), len(labels.codes)), UNKNOWN)
-        splits = list(inner_splits(labels, TUNING_FOLDS, self.seed))
-        for done, (training, rows) in enumerate(splits):
-            step, unseen = (
-                progress.part(done / len(splits), (done + 1) / len(splits)),
-                evidence.of(rows),
-            )
+        for (training, rows), step in progress.steps(
+            list(inner_splits(labels, TUNING_FOLDS, self.seed))
+        ):
+            unseen = evidence.of(rows)
             for index, threshold in enumerate(self.thresholds):
                 if index == 0 or self.settings["TRAIN_ON"] == "own_side":
                     # One clustering is enough to rank thresholds, and there are dozens to fit.

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ufa.core.arrays import at_most, row_shares
 from ufa.core.class_names import legend_name
 from ufa.core.columns import Column, whole_numbers
-from ufa.core.errors import UfaError
+from ufa.core.errors import NoLabelledTripsError, UfaError
 from ufa.core.i18n import tr
 from ufa.core.learning.labels import UNKNOWN, Labels, class_shares_of_groups, most_likely
-from ufa.core.learning.method import Features, Method, State
+from ufa.core.learning.method import Features, Method
 from ufa.core.learning.scores import Scores
 from ufa.core.methods import topics_models as models
 from ufa.core.methods import topics_report as report
@@ -28,6 +29,8 @@ Start = dict[str, np.ndarray]
 
 
 class Topics(Method):
+    stored = ("covered", "breaks", "start", "shares", "by_labels")
+
     # The hours that the training data covered, and its volume levels.
     covered: np.ndarray
     breaks: np.ndarray
@@ -47,12 +50,9 @@ class Topics(Method):
                 tr("The units have no trips of the kinds in GROUPS. Choose other groups.")
             )
         self.breaks = words.level_breaks(counts[:, self.covered] / days[self.covered])
-        if len(rows) > MOST_EXAMPLES:
-            rows = np.random.default_rng(self.seed).choice(rows, MOST_EXAMPLES, replace=False)
-        count = self.settings["STARTS"]
+        rows = at_most(MOST_EXAMPLES, rows, self.seed)
         self._starts, self._mixes = [], []
-        for n in progress.over(range(count)):
-            step = progress.part(n / count, (n + 1) / count)
+        for n, step in progress.steps(range(self.settings["STARTS"])):
             start = self._learn(counts[rows], days, self.seed + n, step)
             mix = self._infer(features, start)
             largest_first = np.argsort(-np.nansum(mix, axis=0).round(6), kind="stable")
@@ -118,16 +118,7 @@ class Topics(Method):
 
     def descriptors(self, features: Features) -> np.ndarray:
         counts, days = words.hourly_counts(features["trips"], self.settings["GROUPS"])
-        lengths = counts.sum(axis=1, keepdims=True)
-        return np.where(days > 0, np.sqrt(counts / np.where(lengths > 0, lengths, np.nan)), np.nan)
-
-    def state(self) -> State:
-        names = ("covered", "breaks", "start", "shares", "by_labels")
-        return {name: getattr(self, name) for name in names}
-
-    def restore(self, state: State) -> None:
-        self.covered, self.breaks, self.start = state["covered"], state["breaks"], state["start"]
-        self.shares, self.by_labels = state["shares"], state["by_labels"]
+        return np.where(days > 0, np.sqrt(row_shares(counts)), np.nan)
 
     @property
     def _is_lda(self) -> bool:
@@ -209,7 +200,7 @@ def _label_shares(mix: np.ndarray, labels: Labels) -> np.ndarray:
     topic = most_likely(mix)
     rows = labels.known & (topic != UNKNOWN)
     if not rows.any():
-        raise UfaError(tr("Too few labelled units have trips. Label units where taxis stop."))
+        raise NoLabelledTripsError
     shares = class_shares_of_groups(topic, mix.shape[1], labels)
     parts = (mix[rows] + 1e-9).T @ np.eye(len(labels.classes))[labels.codes[rows]]
     return np.where(np.isnan(shares), parts / parts.sum(axis=1, keepdims=True), shares)

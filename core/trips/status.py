@@ -15,6 +15,7 @@ from ufa.core.tables import names
 from ufa.core.tables.options import Options
 from ufa.core.tables.table import Table, listed
 from ufa.core.tables.values import Column, to_labels
+from ufa.core.typed_lists import items_of
 
 EMPTY, OCCUPIED, UNKNOWN = 0, 1, -1
 
@@ -58,8 +59,8 @@ def find_status(
     else:
         column = _find_column(table, taken)
     if options.occupied_value.strip():
-        values = re.split(r"[,;，；]", options.occupied_value)
-        occupied = frozenset(map(_plain, to_labels(pa.array(values))[1])) - {""}
+        values = items_of(options.occupied_value)
+        occupied = frozenset(map(_plain, to_labels(pa.array(values, pa.string()))[1])) - {""}
         reader = StatusReader(column, occupied, None)
     else:
         reader = _interpret(column, _shares(table.sample[column]))

@@ -17,8 +17,14 @@ from ufa.core.progress import Progress
 from ufa.core.worker.messages import framed, receive
 
 POLL_SECONDS = 0.05
-# Threads that spin while they wait make boosting many times slower on a busy computer.
-WORKER_VARIABLES = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0"}
+WORKER_VARIABLES = {
+    # Threads that spin while they wait make boosting many times slower on a busy computer.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "KMP_BLOCKTIME": "0",
+    # OpenCV would let OpenMP start fewer threads on a busy computer. PyTorch's gradients then wait
+    # for the missing ones for ever.
+    "OPENCV_FOR_OPENMP_DYNAMIC_DISABLE": "1",
+}
 
 
 class Worker(contextlib.AbstractContextManager):

@@ -70,9 +70,9 @@ def compare_methods(job: Job) -> None:
 def _run_all(job: Job, task: Task) -> tuple[dict[str, Outcome], list[str]]:
     """The outcomes by title, and a sentence for each method that did not run."""
     algorithms = [each for each in identify_algorithms().values() if each.subject == "UNITS"]
-    outcomes, left_out, whole_bar = {}, [], job.progress
-    for done, algorithm in enumerate(algorithms):
-        job.progress = whole_bar.part(done / len(algorithms), (done + 1) / len(algorithms))
+    outcomes, left_out = {}, []
+    for algorithm, step in job.progress.steps(algorithms):
+        job.progress = step
         job.feedback.setProgressText(algorithm.title)
         try:
             _require_sources(job, algorithm)

@@ -14,9 +14,8 @@ from ufa.algorithms.support.layers.osm import is_osm, osm_file, read_osm
 from ufa.algorithms.support.layers.reading import named_field, read_layer
 from ufa.algorithms.support.layers.unit_layer import ground_polygons
 from ufa.core.blocks import barriers, road_classes
-from ufa.core.blocks.faces import POLYGON, parts
 from ufa.core.blocks.generate import BlockRules, generate_blocks
-from ufa.core.geometry import valid_polygons
+from ufa.core.geometry import POLYGON, parts, valid_polygons
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
 

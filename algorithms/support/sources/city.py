@@ -22,7 +22,7 @@ from ufa.core.activity.counting import (
     trip_events,
 )
 from ufa.core.activity.cube import Cube
-from ufa.core.assignment import Catchments, Pairs
+from ufa.core.assignment import Catchments, Pairs, nearest_unit
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.sources import Presence, Trips
@@ -88,6 +88,17 @@ class City:
             return placed
 
         return self.once(("placed", source, catchment), place)
+
+    def point_units(self, source: str, xy: np.ndarray, reach: float, strays: str) -> np.ndarray:
+        """The unit that each point of a source lies in or beside, or -1. `strays` names those."""
+
+        def assign() -> np.ndarray:
+            unit = nearest_unit(self.units, xy, reach, self.job.progress.part(0.3, 0.35))
+            self.require_overlap(source, unit >= 0)
+            self.job.progress.dropped((unit < 0).sum(), strays)
+            return unit
+
+        return self.once(("units", source, reach), assign)
 
     def _events(self, source: str) -> list[Events]:
         return trip_events(self.trips) if source == "TRIPS" else presence_events(self.presence)

@@ -7,7 +7,6 @@ import numpy as np
 from ufa.algorithms.support.sources.city import City
 from ufa.algorithms.support.sources.poi_table import read_category_table
 from ufa.algorithms.support.tables.sources import read_points
-from ufa.core.assignment import nearest_unit
 from ufa.core.errors import UfaError
 from ufa.core.geometry import spatial_order
 from ufa.core.i18n import tr
@@ -54,15 +53,8 @@ def read_pois(city: City) -> Pois:
 
 def poi_units(city: City, reach: float = REACH) -> np.ndarray:
     """The unit that each of `read_pois` lies in or beside, or -1."""
-
-    def assign() -> np.ndarray:
-        progress = city.job.progress
-        unit = nearest_unit(city.units, read_pois(city).xy, reach, progress.part(0.3, 0.35))
-        city.require_overlap("POIS", unit >= 0)
-        progress.dropped(int((unit < 0).sum()), tr("POIs that are not in or beside any unit"))
-        return unit
-
-    return city.once(("POI units", reach), assign)
+    strays = tr("POIs that are not in or beside any unit")
+    return city.point_units("POIS", read_pois(city).xy, reach, strays)
 
 
 def poi_classes(city: City, scheme: str) -> Categorised:

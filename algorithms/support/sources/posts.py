@@ -9,7 +9,6 @@ import numpy as np
 from ufa.algorithms.support.sources.city import City
 from ufa.algorithms.support.sources.pois import REACH
 from ufa.algorithms.support.tables.sources import read_points
-from ufa.core.assignment import nearest_unit
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
@@ -26,15 +25,8 @@ def read_posts(city: City) -> Posts:
 
 def post_units(city: City) -> np.ndarray:
     """The unit that each of `read_posts` lies in or beside, or -1."""
-
-    def assign() -> np.ndarray:
-        progress = city.job.progress
-        unit = nearest_unit(city.units, read_posts(city).xy, REACH, progress.part(0.3, 0.35))
-        city.require_overlap("POSTS", unit >= 0)
-        progress.dropped(int((unit < 0).sum()), tr("posts that are not in or beside any unit"))
-        return unit
-
-    return city.once("post units", assign)
+    strays = tr("posts that are not in or beside any unit")
+    return city.point_units("POSTS", read_posts(city).xy, REACH, strays)
 
 
 def text_vectors(city: City, encoder: str, folder: str | None, progress: Progress) -> UnitVectors:
