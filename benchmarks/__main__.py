@@ -17,6 +17,7 @@ SUBJECTS = (
     "topics",
     "buildings",
     "accuracy",
+    "building_accuracy",
     "suggestions",
     "algorithms",
 )

@@ -1,14 +1,10 @@
-"""Detect Playgrounds against SAHI, with the same weights at the same ground resolution.
-
-SAHI is not in the environment. Install it into a folder, and name that in UFA_SAHI:
-
-    python3 scripts/dev.py exec python -m pip install --no-deps --target FOLDER sahi fire
-"""
+"""Detect Playgrounds against SAHI, with the same weights at the same ground resolution."""
 
 from __future__ import annotations
 
 import json
 import os
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +15,11 @@ from qgis.core import QgsVectorLayer
 
 from ufa.benchmarks.measure import Measurement, timed_command
 from ufa.core.imagery.boxes import iou
+from ufa.scripts.dev import HOME
 
 # SAHI's usual slice of 512 pixels at the model's 1.5 m, in the orthophoto's pixels of 0.5 m.
 SLICE = 1536
+SAHI = "sahi==0.12.8"
 
 
 def doubled(source: Path, scratch: Path) -> Path:
@@ -50,8 +48,17 @@ def with_plugin(job: str, image: Path, output: Path) -> tuple[Measurement, np.nd
     return replace(measured, remark=f"{len(boxes)} found"), np.reshape(boxes, (-1, 4))
 
 
+def sahi_folder() -> Path:
+    """SAHI is installed on first use, apart from the environment but using its PyTorch."""
+    folder = HOME / SAHI.replace("==", "-")
+    if not folder.exists():
+        install = ["-m", "pip", "install", "--quiet", "--no-deps", f"--target={folder}"]
+        subprocess.run([sys.executable, *install, SAHI, "fire", "termcolor"], check=True)
+    return folder
+
+
 def with_sahi(job: str, image: Path, ours: np.ndarray) -> Measurement:
-    paths = os.pathsep.join([os.environ.get("PYTHONPATH", ""), os.environ["UFA_SAHI"]])
+    paths = os.pathsep.join([os.environ.get("PYTHONPATH", ""), str(sahi_folder())])
     command = [sys.executable, "-m", "ufa.benchmarks.detection_with_sahi", image, SLICE]
     measured, text = timed_command(job, "SAHI", command, {**os.environ, "PYTHONPATH": paths})
     with gdal.Open(str(image)) as raster:
@@ -67,7 +74,5 @@ def run(data: Path, scratch: Path) -> list[Measurement]:
     rows = []
     for job, image in (("22.5 km² at 0.5 m", ortho), ("90 km² at 0.5 m", doubled(ortho, scratch))):
         measured, boxes = with_plugin(job, image, scratch / f"{image.stem}.gpkg")
-        rows.append(measured)
-        if "UFA_SAHI" in os.environ:
-            rows.append(with_sahi(job, image, boxes))
+        rows += [measured, with_sahi(job, image, boxes)]
     return rows

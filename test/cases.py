@@ -30,7 +30,7 @@ CASES = {
     "detectplaygrounds": (IMAGERY, {}),
     "classifyscenes": (IMAGERY, {}),
     "imagefeatures": (IMAGERY, {}),
-    "traindetector": ({"PLAYGROUNDS": "FEW_BUILDINGS", "IMAGERY": "IMAGERY"}, {"STEPS": 1}),
+    "traindetector": ({"PLAYGROUNDS": "SHEDS", "IMAGERY": "IMAGERY"}, {"STEPS": 1}),
     "trainscenes": (IMAGERY, {"LABEL_FIELD": "label", "STEPS": 1}),
     "clusterhds": (TRIPS, LABELS),
     "stetintegration": ({**TRIPS, **IMAGERY}, LABELS),
@@ -67,5 +67,5 @@ def city_files(size, folder):
     made = run("createsamplecity", SIZE=size, **all_outputs("createsamplecity", folder))
     model = folder / "model.ufamodel"
     run("clusterhds", **parameters("clusterhds", made), MODEL_OUTPUT=model)
-    few = f"{made['BUILDINGS']}|subset=fid % 100 = 1 AND fid < 700"
-    return {**made, "MODEL": str(model), "FEW_BUILDINGS": few}
+    sheds = f"{made['BUILDINGS']}|subset=function = 'industrial' AND fid % 5 = 0"
+    return {**made, "MODEL": str(model), "SHEDS": sheds}

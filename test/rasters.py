@@ -38,6 +38,12 @@ def warped(source, path, crs, **options):
 @contextlib.contextmanager
 def served(path, status=200):
     """Serve a raster as XYZ tiles and as WMS. Yields the two layer sources."""
+    # Warped beforehand: under QGIS 3.40, a thread that has used PROJ can crash as it ends.
+    mercator = gdal.Warp(
+        "", str(path), format="MEM", dstSRS="EPSG:3857", resampleAlg="bilinear", dstAlpha=True
+    )
+    left, step, _, top, _, _ = mercator.GetGeoTransform()
+    picture = Image.fromarray(mercator.ReadAsArray().transpose(1, 2, 0))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -52,14 +58,14 @@ def served(path, status=200):
                 side, width, height = 2 * HALF_WORLD / 2**zoom, 256, 256
                 west, north = x * side - HALF_WORLD, HALF_WORLD - y * side
                 bounds = [west, north - side, west + side, north]
-            view = gdal.Warp(
-                "", str(path), format="MEM", dstSRS="EPSG:3857", outputBounds=bounds,
-                width=width, height=height, resampleAlg="bilinear", dstAlpha=True,
-            )  # fmt: skip
-            png = io.BytesIO()
-            Image.fromarray(view.ReadAsArray().transpose(1, 2, 0)).save(
-                png, "PNG", compress_level=0
+            west, south, east, north = bounds
+            scale_x, scale_y = (east - west) / width / step, (north - south) / height / step
+            to_source = (scale_x, 0, (west - left) / step, 0, scale_y, (top - north) / step)
+            view = picture.transform(
+                (width, height), Image.Transform.AFFINE, to_source, Image.Resampling.BILINEAR
             )
+            png = io.BytesIO()
+            view.save(png, "PNG", compress_level=0)
             return self.answer(status, "image/png", png.getvalue())
 
         def answer(self, code, kind, body):

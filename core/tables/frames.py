@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from osgeo import gdal, osr
+from osgeo import osr
 
 from ufa.core import datums
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.outlines import in_mainland_china, near_land
 from ufa.core.progress import Progress
-from ufa.core.tables.options import Options
+from ufa.core.tables.options import Options, Transform
 from ufa.core.tables.places import Place
 from ufa.core.tables.table import GEOMETRY, Table
 
@@ -24,6 +24,7 @@ WGS84 = "EPSG:4326"
 class Frame:
     crs: str
     in_degrees: bool
+    transform: Transform
     swapped: bool = False
     # Loggers store degrees as whole millionths.
     divisor: float = 1
@@ -42,15 +43,15 @@ class Frame:
             return xy
         if self.in_degrees:
             return datums.convert(xy, self.datum, "wgs84")
-        true = datums.convert(_transform(xy, self.crs, WGS84), self.datum, "wgs84")
-        return _transform(true, WGS84, self.crs)
+        true = datums.convert(self.transform(xy, self.crs, WGS84), self.datum, "wgs84")
+        return self.transform(true, WGS84, self.crs)
 
     def metres_per_unit(self, xy: np.ndarray) -> float:
         """The ground length of one unit northwards, near the pairs `xy`."""
         if self.in_degrees:
             return datums.METRES_PER_DEGREE
         middle = np.nanmedian(xy, axis=0)
-        step = _transform(np.array([middle, middle + (0, 1)]), self.crs, WGS84)  # noqa: RUF005
+        step = self.transform(middle + np.array([[0, 0], [0, 1]]), self.crs, WGS84)
         east, north = (step[1] - step[0]) * datums.METRES_PER_DEGREE
         return float(np.hypot(east * np.cos(np.radians(step[0, 1])), north))
 
@@ -68,10 +69,10 @@ def find_frame(table: Table, place: Place, options: Options, progress: Progress)
     if not len(sample):
         if not declared:
             raise UfaError(tr("There are no coordinates in {place}.", place=place))
-        return Frame(declared, bool(_reference(declared).IsGeographic()))
+        return Frame(declared, bool(_reference(declared).IsGeographic()), options.transform)
     middle = np.median(sample, axis=0)
     crs = options.crs or declared or WGS84
-    frame = Frame(crs, bool(_reference(crs).IsGeographic()))
+    frame = Frame(crs, bool(_reference(crs).IsGeographic()), options.transform)
     if frame.in_degrees and np.abs(middle).max() > 180:
         frame = replace(frame, divisor=_divisor(place, sample, middle))
 
@@ -84,7 +85,7 @@ def find_frame(table: Table, place: Place, options: Options, progress: Progress)
             frame, swapped=_latitude_first(place, order, middle / frame.divisor, options)
         )
     elif not declared:
-        frame = replace(frame, swapped=_northing_first(place, middle, crs))
+        frame = replace(frame, swapped=_northing_first(place, middle, frame))
     progress.info(
         tr("Coordinates: {place}, with y first.", place=place)
         if frame.swapped
@@ -92,7 +93,7 @@ def find_frame(table: Table, place: Place, options: Options, progress: Progress)
     )
 
     xy = frame.arrange(sample[:: len(sample) // 5000 + 1])
-    lonlat = xy if frame.in_degrees else _transform(xy, crs, WGS84)
+    lonlat = xy if frame.in_degrees else options.transform(xy, crs, WGS84)
     datum = options.datum
     if datum == "auto":
         # Surveyed grids and GIS layers state their datum. Bare degrees do not.
@@ -158,10 +159,10 @@ def _latitude_first(place: Place, order: str, middle: np.ndarray, options: Optio
     )
 
 
-def _northing_first(place: Place, middle: np.ndarray, crs: str) -> bool:
+def _northing_first(place: Place, middle: np.ndarray, frame: Frame) -> bool:
     """Whether only the swapped pair falls where the CRS is meant to be used."""
-    area = _reference(crs).GetAreaOfUse()
-    lon, lat = _transform(np.array([middle, middle[::-1]]), crs, WGS84).T
+    area = _reference(frame.crs).GetAreaOfUse()
+    lon, lat = frame.transform(np.array([middle, middle[::-1]]), frame.crs, WGS84).T
     fits = np.isfinite(lon)
     if area and area.west_lon_degree < area.east_lon_degree:
         fits &= (lon > area.west_lon_degree - 4) & (lon < area.east_lon_degree + 4)
@@ -174,7 +175,7 @@ def _northing_first(place: Place, middle: np.ndarray, crs: str) -> bool:
                 place=place,
                 x=middle[0],
                 y=middle[1],
-                name=_reference(crs).GetName(),
+                name=_reference(frame.crs).GetName(),
             )
         )
     return not fits[0]
@@ -212,18 +213,4 @@ def _reference(crs: str) -> osr.SpatialReference:
     with osr.ExceptionMgr():
         reference = osr.SpatialReference()
         reference.SetFromUserInput(crs)
-    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
     return reference
-
-
-def _transform(xy: np.ndarray, source: str, target: str) -> np.ndarray:
-    """Pairs in another CRS, with NaN for those that have no place in it."""
-    moved = np.full(xy.shape, np.nan)
-    finite = np.isfinite(xy).all(axis=1)
-    if finite.any():
-        with osr.ExceptionMgr(useExceptions=False), gdal.quiet_errors():
-            transformation = osr.CoordinateTransformation(_reference(source), _reference(target))
-            if transformation.this is None:
-                raise UfaError(tr("The CRS has no known place on the Earth. Check CRS."))
-            moved[finite] = np.array(transformation.TransformPoints(xy[finite].tolist()))[:, :2]
-    return np.where(np.isfinite(moved), moved, np.nan)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+# Takes pairs from one CRS to another, with NaN for those that have no place in it.
+Transform = Callable[[np.ndarray, str, str], np.ndarray]
+
 
 @dataclass(frozen=True)
 class Options:
-    """Each field is the parameter of the same name, which messages cite in capitals."""
+    """Most fields are the parameter of the same name, which messages cite in capitals."""
 
+    transform: Transform
     x_field: str = ""
     y_field: str = ""
     time_field: str = ""

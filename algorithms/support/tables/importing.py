@@ -16,7 +16,12 @@ from ufa.algorithms.support.layers.ground import require_crs, transform_shapes, 
 from ufa.algorithms.support.layers.layer import Layer, as_column
 from ufa.algorithms.support.layers.osm import osm_file, read_osm, tagged
 from ufa.algorithms.support.layers.reading import read_layer
-from ufa.algorithms.support.tables.opening import as_wkt, open_file_table, open_layer_table
+from ufa.algorithms.support.tables.opening import (
+    as_wkt,
+    open_file_table,
+    open_layer_table,
+    table_options,
+)
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.tables.options import Options
@@ -34,7 +39,9 @@ def open_input(job: Job) -> tuple[Table, Options]:
         field.name: job[field.name.upper()] for field in fields(Options) if field.name != "roads"
     }
     given |= {"crs": _crs(job), "roads": _roads(job)}
-    options = Options(**{name: value for name, value in given.items() if value is not None})
+    options = table_options(
+        job, **{name: value for name, value in given.items() if value is not None}
+    )
     encoding = (job["ENCODING"] or "").strip()
     if job["FILES"]:
         if job.given("INPUT"):

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
     QgsProviderRegistry,
     QgsVectorLayer,
     QgsWkbTypes,
@@ -21,7 +24,7 @@ from qgis.core import (
 
 from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.layers import bulk_reading
-from ufa.algorithms.support.layers.ground import require_crs
+from ufa.algorithms.support.layers.ground import require_crs, transform_xy
 from ufa.algorithms.support.layers.layer import Layer
 from ufa.algorithms.support.layers.osm import is_osm, osm_file, read_osm
 from ufa.algorithms.support.layers.reading import open_source, read_batches, read_layer
@@ -48,6 +51,19 @@ TABLE_FORMATS = {"CSV", "XLS", "XLSX", "ODS", "Parquet"}
 
 def as_wkt(crs: QgsCoordinateReferenceSystem) -> str:
     return crs.toWkt(Qgis.CrsWktVariant.Preferred) if crs.isValid() else ""
+
+
+def table_options(job: Job, **chosen: Any) -> Options:
+    context = job.context.transformContext()
+
+    # Through QGIS, since GDAL 3.10 crashes when several threads transform.
+    def transform(xy: np.ndarray, source: str, target: str) -> np.ndarray:
+        ends = QgsCoordinateReferenceSystem(source), QgsCoordinateReferenceSystem(target)
+        if not QgsCoordinateTransform.isTransformationPossible(*ends):
+            raise UfaError(tr("The CRS has no known place on the Earth. Check CRS."))
+        return transform_xy(xy, *ends, context)
+
+    return Options(transform, **chosen)
 
 
 def open_file_table(job: Job, pattern: str, encoding: str = "", sheet: str = "") -> Table:

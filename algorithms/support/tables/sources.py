@@ -12,7 +12,7 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ufa.algorithms.support.job import Job
 from ufa.algorithms.support.layers.ground import Ground
-from ufa.algorithms.support.tables.opening import open_layer_table
+from ufa.algorithms.support.tables.opening import open_layer_table, table_options
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
 from ufa.core.progress import Progress
@@ -99,7 +99,7 @@ def _table(
     job: Job, name: str, ground: Ground, importer: str
 ) -> Iterator[tuple[Table, Options, Progress]]:
     """A source's table. Questions about it are answered in `importer`, which has the parameters."""
-    options = Options(near=(ground.longitude, ground.latitude), clean=False)
+    options = table_options(job, near=(ground.longitude, ground.latitude), clean=False)
     table, options = open_layer_table(job, name, options)
     try:
         yield table, options, replace(job.progress, show=lambda fraction: None, subject=name)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from qgis.core import QgsProcessingException
 
 from ufa.test.helpers import column, make_layer, run
 from ufa.test.table_samples import points_of, saved
@@ -75,3 +76,21 @@ def test_xian_from_baidu(data):
     pois = run("importpoints", FILES=data / "xian" / "pois_baidu.csv.gz", DATUM="bd09")["OUTPUT"]
     rows = np.array(points_of(pois, "wgs_lng", "wgs_lat"))
     assert np.hypot(*((rows[:, :2] - rows[:, 2:]) * (92_000, 111_000)).T).max() < 5
+
+
+def test_a_shifted_datum_in_metres_on_many_threads(tmp_path):
+    grid = pd.DataFrame({"x": [440_000.0, 441_000.0], "y": 4_420_000.0})
+    for number in range(12):
+        grid.to_csv(tmp_path / f"{number}.csv", index=False)
+    given = {"FILES": tmp_path, "CRS": "EPSG:4548"}
+    shifted = run("importpoints", DATUM="wgs84", **given)["OUTPUT"]
+    expected = run("convertdatum", INPUT=shifted, DATUM="gcj02")["OUTPUT"]
+    found = run("importpoints", DATUM="gcj02", **given)["OUTPUT"]
+    assert np.allclose(points_of(found), points_of(expected), rtol=0, atol=0.01)
+    assert not np.allclose(points_of(found), points_of(shifted), rtol=0, atol=100)
+
+
+def test_a_crs_with_no_place_on_the_earth_is_refused(tmp_path):
+    path = saved(tmp_path, pd.DataFrame({"x": [4000.5, 4100.5], "y": 9000.5}))
+    with pytest.raises(QgsProcessingException, match="Check CRS"):
+        run("importpoints", FILES=path, CRS='WKT:LOCAL_CS["site",UNIT["metre",1]]')

@@ -120,6 +120,7 @@ def test_a_unit_unknown_to_its_side_goes_to_the_other(worker, planted):
 def test_a_saved_model_rescales_a_longer_period(worker, planted, tmp_path):
     (counts, *imagery), names = planted
     save = {"path": tmp_path / "a.ufamodel", "algorithm": "stetintegration", "sources": []}
+    save["settings"] = SETTINGS
     outcome, _ = fitted(worker, features_of(counts, *imagery), names, save, THRESHOLD_QUANTILE=0.3)
     longer = features_of(3 * counts, *imagery, days=15)
     applied = worker.call("ufa.core.learning.runner:apply", METHOD, save["path"], SETTINGS, longer)
