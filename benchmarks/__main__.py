@@ -18,6 +18,7 @@ SUBJECTS = (
     "buildings",
     "accuracy",
     "building_accuracy",
+    "imagery_accuracy",
     "suggestions",
     "algorithms",
 )

@@ -36,6 +36,7 @@ def timed_command(
             list(map(str, command)), stdout=output, stderr=output, env=environment
         )
         _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
         seconds = time.perf_counter() - start
         output.seek(0)
         text = output.read()
