@@ -63,10 +63,13 @@ def with_sahi(job: str, image: Path, ours: np.ndarray) -> Measurement:
     measured, text = timed_command(job, "SAHI", command, {**os.environ, "PYTHONPATH": paths})
     with gdal.Open(str(image)) as raster:
         west, step, _, north, _, _ = raster.GetGeoTransform()
-    pixels = np.reshape(json.loads(text.splitlines()[-1]), (-1, 4))[:, [0, 3, 2, 1]]
-    theirs = pixels * step * [1, -1, 1, -1] + [west, north, west, north]
-    shared = (iou(theirs, ours) >= 0.5).any(axis=1).sum()
-    return replace(measured, remark=f"{len(theirs)} found, {shared} of them also by ufa")
+    found = np.reshape(json.loads(text.splitlines()[-1]), (-1, 5))
+    theirs = found[:, [0, 3, 2, 1]] * step * [1, -1, 1, -1] + [west, north, west, north]
+    is_ours = (iou(theirs, ours) >= 0.5).any(axis=1)
+    remark = f"{len(theirs)} found, {is_ours.sum()} of them also by ufa"
+    if not is_ours.all():
+        remark += f"; the others' confidence is at most {found[~is_ours, 4].max():.2f}"
+    return replace(measured, remark=remark)
 
 
 def run(data: Path, scratch: Path) -> list[Measurement]:

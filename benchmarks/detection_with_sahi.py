@@ -38,7 +38,8 @@ def main(image: str, slice_pixels: int) -> None:
     found = get_sliced_prediction(
         image, model, slice_pixels, slice_pixels, perform_standard_pred=False, verbose=0
     )
-    print(json.dumps([list(map(float, o.bbox.to_xyxy())) for o in found.object_prediction_list]))
+    boxes = [(*each.bbox.to_xyxy(), each.score.value) for each in found.object_prediction_list]
+    print(json.dumps([list(map(float, box)) for box in boxes]))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from torchvision.ops import box_convert, nms
 
 from ufa.core.environment.packages import offline_ultralytics
 from ufa.core.imagery.boxes import iou
-from ufa.models.weights import fuse_normalisation, load_weights, ready, to_tensors
+from ufa.models.weights import fuse_normalisation, load_weights, quickest, ready, to_tensors
 
 # ultralytics reads these on import. Left alone it probes the network, sends analytics, installs
 # packages and writes into the user's own ultralytics settings.
@@ -72,6 +72,7 @@ def loaded_detector(path: str) -> DetectionModel:
     # ReLU and max pooling commute, and after pooling there is a quarter as much to do.
     stages = network.model[0].m
     stages[2], stages[3] = stages[3], stages[2]
+    network.model[0].m = quickest(stages)
     return ready(network)
 
 

@@ -32,6 +32,24 @@ def ready(network: nn.Module) -> nn.Module:
     return network.to(device(), memory_format=torch.channels_last).eval()
 
 
+class HalfPrecision(nn.Module):
+    """Runs its layers in bfloat16. What goes in and comes out is single precision."""
+
+    def __init__(self, layers: nn.Module) -> None:
+        super().__init__()
+        self.layers = layers.bfloat16()
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        return self.layers(images.bfloat16()).float()
+
+
+def quickest(layers: nn.Module) -> nn.Module:
+    """bfloat16 is twice as fast on a CPU that has instructions for it, and slower on others."""
+    # PyTorch has no public name for this test.
+    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return HalfPrecision(layers) if has_instructions and device().type == "cpu" else layers
+
+
 def fuse_normalisation(network: nn.Module) -> None:
     """Fold each batch normalisation into the convolution before it. This ends training."""
     for parent in list(network.modules()):

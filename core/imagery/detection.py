@@ -15,7 +15,7 @@ from ufa.core.progress import Progress
 # The detector looks at cells of this many pixels. Tiles start on that lattice, so what is found
 # does not depend on where they are cut.
 CELL = 16
-TILE = 1088
+TILE = 1600
 # A tile answers for the boxes centred in it, so it needs half a playground of margin, not a whole.
 MARGIN = 80
 # A box that lies this much inside a surer one is the same playground, or a part of it.
