@@ -34,8 +34,6 @@ def doubled(source: Path, scratch: Path) -> Path:
     ]
     path = scratch / "fourfold.tif"
     options = ["TILED=YES", "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR", "JPEG_QUALITY=90"]
-    # A child process's peak memory starts from this one's, which GDAL's cache would swell.
-    gdal.SetCacheMax(64 * 2**20)
     gdal.Translate(str(path), gdal.BuildVRT("", copies), creationOptions=options)
     return path
 

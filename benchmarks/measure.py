@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
-import tempfile
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+
+# A child's peak memory starts from its parent's, so a small process stands between.
+LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", usage.ru_maxrss)
+sys.exit(bool(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -30,17 +37,18 @@ def timed_command(
     job: str, tool: str, command: Sequence[object], environment: Mapping[str, str] | None = None
 ) -> tuple[Measurement, str]:
     """A command's time from start to exit, the peak of its largest process, and its output."""
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=output, stderr=output, env=environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        text = output.read()
-    if status:
-        raise RuntimeError(f"{command} failed:\n{text[-2000:]}")
-    kilobytes = usage.ru_maxrss / (1024 if os.uname().sysname == "Darwin" else 1)
-    return Measurement(job, tool, seconds, kilobytes / 1024), text
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        text=True,
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stdout[-2000:]}")
+    text, peak = done.stdout.rsplit(maxsplit=1)
+    return Measurement(
+        job, tool, seconds, int(peak) / 1024 ** (1 + (sys.platform == "darwin"))
+    ), text

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
+from ufa.core.parallel import in_batches
 from ufa.core.progress import Progress
 from ufa.core.sources import Units
 
@@ -87,10 +88,13 @@ def tile_the_ground(units: Units) -> bool:
 class Catchments:
     """The ground within a distance of each unit. In units that tile the ground, just their own."""
 
-    def __init__(self, units: Units, distance: float) -> None:
+    def __init__(self, units: Units, distance: float, progress: Progress) -> None:
         self.units = units
-        overlapping = distance > 0 and not tile_the_ground(units)
-        self._shapes = shapely.buffer(units.shapes, distance) if overlapping else None
+        self._shapes = None
+        if distance > 0 and not tile_the_ground(units):
+            self._shapes = in_batches(
+                lambda some: shapely.buffer(some, distance), units.shapes, progress
+            )
 
     def pairs(self, xy: np.ndarray, progress: Progress) -> Pairs:
         """Each point, with every unit that it counts for."""

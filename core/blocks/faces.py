@@ -7,39 +7,16 @@ faces, and shrinking each face by half the narrowest width leaves every road its
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-
 import numpy as np
 import shapely
 
 from ufa.core.blocks.gaps import gap_links, lengthened
 from ufa.core.geometry import LINE, POLYGON, parts
+from ufa.core.parallel import each_in_parallel
 from ufa.core.progress import Progress
 
 # Bends smaller than this, in metres, are below the accuracy of any road map.
 DETAIL = 1.0
-BATCH = 256
-
-
-def in_batches(
-    work: Callable[[np.ndarray], np.ndarray], shapes: np.ndarray, progress: Progress
-) -> np.ndarray:
-    """Run `work` on every core, as shapely releases the interpreter's lock.
-
-    Cancel does not wait for a batch that has begun.
-    """
-    batches = np.array_split(shapes, len(shapes) // BATCH + 1)
-    pool = ThreadPoolExecutor(os.cpu_count())
-    try:
-        futures = [pool.submit(work, batch) for batch in batches]
-        for future in progress.over(futures):
-            while wait([future], timeout=0.1).not_done:
-                progress.check()
-        return np.concatenate([future.result() for future in futures])
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def open_ground(
@@ -64,9 +41,8 @@ def open_ground(
     ribbons = _ribbons(lines[extra > 0], extra[extra > 0])
     progress.update(0.2)
     linework = np.concatenate([lines[extra <= 0], links, banks, shapely.get_rings(ribbons)])
-    faces = in_batches(
-        _faces, np.array([shapely.multilinestrings(linework)]), progress.part(0.2, 1)
-    )
+    whole = shapely.multilinestrings(linework)
+    (faces,) = each_in_parallel(_faces, [whole], progress.part(0.2, 1))
     faces = faces[shapely.area(faces) >= min_area]
     inside = shapely.point_on_surface(faces)
     is_open = np.ones(len(faces), bool)

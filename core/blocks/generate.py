@@ -9,12 +9,13 @@ import numpy as np
 import shapely
 
 from ufa.core.blocks.barriers import Barriers
-from ufa.core.blocks.faces import DETAIL, in_batches, offset, open_ground, trim
+from ufa.core.blocks.faces import DETAIL, offset, open_ground, trim
 from ufa.core.blocks.islands import is_traffic_island
 from ufa.core.blocks.road_classes import Roads
 from ufa.core.errors import UfaError
 from ufa.core.geometry import LINE, POLYGON, parts
 from ufa.core.i18n import tr
+from ufa.core.parallel import in_batches
 from ufa.core.progress import Progress
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +11,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import davies_bouldin_score
 from threadpoolctl import threadpool_limits
 
+from ufa.core.parallel import each_in_parallel
 from ufa.core.progress import Progress
-
-THREADS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(frozen=True)
@@ -89,8 +86,8 @@ def run_all(clusterer: Clusterer, jobs: Sequence[tuple[int, int]], progress: Pro
         with threadpool_limits(1, "openmp"):
             return clusterer(*job)
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
-        return [future.result() for future in progress.over([pool.submit(work, j) for j in jobs])]
+    with threadpool_limits(1, "blas"):
+        return each_in_parallel(work, jobs, progress)
 
 
 def best_count(runs: dict[int, Run]) -> int:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import lightgbm
 import numpy as np
+
+from ufa.core.parallel import in_batches, in_parallel
+from ufa.core.progress import Progress
 
 # From this many labelled units on, one larger model does as well as several small ones.
 MANY_ROWS = 8_000
@@ -19,8 +20,6 @@ FOR_FEW = {
     "extra_trees": True,
     "max_bin": 31,
     "lambda_l2": 3.0,
-    # Small models gain nothing from threads, so several are fitted side by side.
-    "num_threads": 1,
 }
 FOR_MANY = {
     "num_iterations": 220,
@@ -46,25 +45,30 @@ def fit_boosters(
         "deterministic": True,
         "force_col_wise": True,
         "verbose": -1,
+        # Its own threads wait on each other too often. Models are fitted side by side instead, and
+        # since this setting is global, every call must repeat it.
+        "num_threads": 1,
     }
     if many:
         # Rows are in spatial order, so this keeps back a third of one fold, in patches.
         held_out = [held_out[0] & (np.cumsum(held_out[0]) // 250 % 3 == 0)]
     unseen = np.full((len(values), classes), np.nan)
 
-    def fit(number: int, hidden: np.ndarray) -> lightgbm.Booster:
+    def fit(number: int) -> lightgbm.Booster:
+        hidden = held_out[number]
         rows = lightgbm.Dataset(values[~hidden], codes[~hidden])
         booster = lightgbm.train({**settings, "seed": (seed + number) % 2**31}, rows)
-        unseen[hidden] = booster.predict(values[hidden], num_threads=settings.get("num_threads", 0))
+        unseen[hidden] = booster.predict(values[hidden], num_threads=1)
         return booster
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        boosters = list(pool.map(fit, range(len(held_out)), held_out))
-    return boosters, unseen
+    return list(in_parallel(fit, range(len(held_out)))), unseen
 
 
 def boosted_probabilities(boosters: Sequence[lightgbm.Booster], values: np.ndarray) -> np.ndarray:
-    return np.mean([booster.predict(values) for booster in boosters], axis=0)
+    def predict(rows: np.ndarray) -> np.ndarray:
+        return np.mean([booster.predict(rows, num_threads=1) for booster in boosters], axis=0)
+
+    return in_batches(predict, values, Progress())
 
 
 def from_text(text: str) -> lightgbm.Booster:

@@ -30,6 +30,8 @@ class Method(ABC):
 
     # The attributes that a saved model keeps as they are.
     stored: ClassVar[tuple[str, ...]] = ()
+    # Whether shallow copies of a prepared method may be fitted at the same time.
+    fits_side_by_side: ClassVar[bool] = False
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

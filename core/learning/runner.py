@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import pkgutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,7 @@ from ufa.core.learning.labels import UNKNOWN, Labels
 from ufa.core.learning.method import Features, Method, Settings
 from ufa.core.learning.outcome import Outcome, Prediction
 from ufa.core.learning.saved_model import SavedModel
+from ufa.core.parallel import each_in_parallel
 from ufa.core.progress import Progress
 
 
@@ -33,10 +36,7 @@ def run(
     method: Method = pkgutil.resolve_name(method_name)(settings)
     method.classes = labels.classes
     method.prepare(features, progress.part(0, 0.2))
-    out_of_fold = None
-    if folds is not None:
-        out_of_fold = cross_validate(method, features, labels, folds, progress.part(0.2, 0.8))
-    method.fit(features, labels, progress.part(0.8, 0.9))
+    out_of_fold = fit_and_validate(method, features, labels, folds, progress.part(0.2, 0.9))
     classes, fitted = _decided(method, method.predict_proba(features))
     columns = method.columns(features)
     if save:
@@ -55,15 +55,29 @@ def run(
     return Outcome(classes, fitted, out_of_fold, columns, sections)
 
 
-def cross_validate(
-    method: Method, features: Features, labels: Labels, folds: np.ndarray, progress: Progress
-) -> Prediction:
-    """Each labelled unit's prediction by a fit that never saw its fold's labels."""
+def fit_and_validate(
+    method: Method, features: Features, labels: Labels, folds: np.ndarray | None, progress: Progress
+) -> Prediction | None:
+    """Fit on all labels. Returns each labelled unit's prediction by a fit without its fold."""
+    if folds is None:
+        method.fit(features, labels, progress)
+        return None
     masks = held_out(folds)
-    parts = []
-    for rows, step in progress.steps(masks):
-        method.fit(features, labels.hidden(rows), step.quiet())
-        parts.append(_decided(method, method.predict_held_out(features, rows))[1])
+
+    def fit(own: Method, rows: np.ndarray | None, step: Progress) -> Prediction | None:
+        if rows is None:
+            own.fit(features, labels, step)
+            return None
+        own.fit(features, labels.hidden(rows), step.quiet())
+        return _decided(own, own.predict_held_out(features, rows))[1]
+
+    if method.fits_side_by_side:
+        still = replace(progress, show=lambda fraction: None)
+        jobs = [*((copy.copy(method), rows) for rows in masks), (method, None)]
+        results = each_in_parallel(lambda job: fit(job[0], job[1], still), jobs, progress)
+    else:
+        results = [fit(method, rows, step) for rows, step in progress.steps([*masks, None])]
+    parts = list(filter(None, results))
     codes = np.full(len(folds), UNKNOWN)
     probabilities = np.full(parts[0].probabilities.shape, np.nan)
     for rows, part in zip(masks, parts, strict=True):

@@ -26,6 +26,8 @@ from ufa.core.report.blocks import Section
 
 
 class UrbanFunctions(Method):
+    fits_side_by_side = True
+
     design: Design
     vocabularies: dict[str, Vocabulary]
     # None without labels, when common sense names the classes.

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
@@ -16,6 +14,7 @@ import pyarrow as pa
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
+from ufa.core.parallel import in_parallel
 from ufa.core.progress import Progress
 from ufa.core.tables.names import squeezed
 
@@ -27,7 +26,6 @@ FILE_NAME = "file_name"
 
 BATCH_ROWS = 200_000
 SAMPLE_ROWS = 40_000
-THREADS = min(os.cpu_count() or 1, 6)
 
 # The columns to load, each with the type that would suit its reader. Any other type may arrive.
 Wanted = Mapping[str, "pa.DataType | None"]
@@ -157,18 +155,6 @@ class MemoryTable(Table):
 
 def loaded(rows: pa.Table, done: float) -> Piece:
     return Piece(lambda: Batch(rows), done)
-
-
-def in_parallel(work: Callable[..., T], items: Iterator) -> Iterator[T]:
-    """Like `map`, on threads, and never far ahead of the caller."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        running: deque[Future[T]] = deque()
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > THREADS:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
 
 
 def stacked(tables: list[pa.Table]) -> pa.Table:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ufa.core.errors import UfaError
 from ufa.core.i18n import tr
+from ufa.core.parallel import in_parallel
 from ufa.core.progress import Progress
 from ufa.core.tables import names
 from ufa.core.tables.clock import MINUTE
@@ -19,7 +20,7 @@ from ufa.core.tables.frames import Frame, find_frame, is_placed
 from ufa.core.tables.options import Options
 from ufa.core.tables.places import Place, choose_place, find_places, given_place
 from ufa.core.tables.points import required_time
-from ufa.core.tables.table import Table, Tally, Wanted, in_parallel, listed
+from ufa.core.tables.table import Table, Tally, Wanted, listed
 from ufa.core.tables.times import TimeReader, Times
 from ufa.core.tables.values import LABELS, to_labels
 from ufa.core.trips.changes import Changes, find_changes

@@ -21,7 +21,7 @@ def scattered(seed):
 def test_catchments_agree_with_distances(seed):
     units, xy, distance = scattered(seed)
     found = np.zeros(distance.shape, bool)
-    found[Catchments(units, 20).pairs(xy, Progress())] = True
+    found[Catchments(units, 20, Progress()).pairs(xy, Progress())] = True
     clear = np.abs(distance - 20) > 0.25
     assert np.array_equal(found[clear], (distance < 20)[clear])
 

@@ -82,7 +82,9 @@ class City:
         def place() -> list[Pairs]:
             events = self._events(source)
             progress = replace(self.job.progress.part(0.05, 0.3), subject=source)
-            catchments = self.once(("reach", catchment), lambda: Catchments(self.units, catchment))
+            catchments = self.once(
+                ("reach", catchment), lambda: Catchments(self.units, catchment, progress.part(0, 0))
+            )
             placed = place_events(catchments, events, progress)
             self.require_overlap(source, [len(unit) for _, unit in placed])
             return placed
