@@ -8,6 +8,7 @@ from scipy import sparse
 from ufa.core.arrays import at_most
 from ufa.core.ensemble.design import Matrix
 from ufa.core.ensemble.learner import quick_classes
+from ufa.core.evidence.measures import source_of
 from ufa.core.i18n import tr
 from ufa.core.learning.folds import inner_splits
 from ufa.core.learning.labels import UNKNOWN, Labels
@@ -44,7 +45,7 @@ def source_section(
         joint = ["pois_in_buildings"] if {"pois", "buildings"} <= sources else []
         keep = np.isin(matrix.sources, ["shape", *sources, *joint])
         part = Matrix(matrix.values[rows][:, keep], matrix.sources[keep], matrix.weights[keep])
-        tables = [table[rows] for source, table in words.items() if source in sources]
+        tables = [table[rows] for name, table in words.items() if source_of(name) in sources]
         predicted = np.full(len(rows), UNKNOWN)
         for known, hidden in inner_splits(sample, FOLDS, seed):
             if known.known.sum() > 1:

@@ -11,7 +11,7 @@ from ufa.core.class_names import legend_name
 from ufa.core.columns import Column
 from ufa.core.ensemble import common_sense
 from ufa.core.ensemble.contributions import source_section
-from ufa.core.ensemble.design import Design, Matrix
+from ufa.core.ensemble.design import Design, Matrix, neighbour_mean
 from ufa.core.ensemble.learner import Learner, favouring_rare
 from ufa.core.ensemble.reasons import reasons
 from ufa.core.ensemble.word_model import Vocabulary
@@ -23,6 +23,8 @@ from ufa.core.learning.method import Features, Method, State
 from ufa.core.pois.mix import entropy
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Section
+
+NEXT_DOOR = 4
 
 
 class UrbanFunctions(Method):
@@ -137,10 +139,14 @@ class UrbanFunctions(Method):
         return self._matrix, list(self._words.values())
 
     def _word_tables(self, features: Features) -> dict[str, sparse.csr_array]:
-        return {
-            source: vocabulary.matrix(features["words"][source], len(features["xy"]))
-            for source, vocabulary in self.vocabularies.items()
-        }
+        """Each source's words in the unit, and next door."""
+        xy, tables = features["xy"], {}
+        # A mean of n unlike rows is √n times shorter than they are.
+        next_door = neighbour_mean(xy, NEXT_DOOR) * NEXT_DOOR**0.5
+        for source, vocabulary in self.vocabularies.items():
+            tables[source] = vocabulary.matrix(features["words"][source], len(xy))
+            tables[f"{source}.next_door"] = next_door @ tables[source]
+        return tables
 
     def _require_heights(self, measures: Measures) -> None:
         name = "buildings.mean_height"
