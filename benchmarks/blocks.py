@@ -9,7 +9,7 @@ from typing import Any
 import processing
 from qgis.core import QgsProperty
 
-from ufa.benchmarks.measure import Measurement, timed
+from ufa.benchmarks.measure import Measurement, best_of_three
 from ufa.core.blocks.road_classes import LEVEL_OF, LOCAL, WIDTHS
 
 
@@ -76,8 +76,9 @@ def run(data: Path, scratch: Path) -> list[Measurement]:
             "ufa:generateblocks",
             {**values, "OUTPUT": str(scratch / f"{number}.gpkg")},
         )
-        if number == 0:
-            ours()  # The first run also imports the libraries.
         stock = partial(stock_chain, str(roads), crs, boundary, scratch / f"stock{number}.gpkg")
-        results += [timed(job, "Generate Blocks", ours), timed(job, "stock QGIS tools", stock)]
+        results += [
+            best_of_three(job, "Generate Blocks", ours),
+            best_of_three(job, "stock QGIS tools", stock),
+        ]
     return results

@@ -13,7 +13,7 @@ import processing
 from osgeo import gdal
 
 from ufa.benchmarks.blocks import native
-from ufa.benchmarks.measure import Measurement, timed, timed_command
+from ufa.benchmarks.measure import Measurement, best_of_three, timed_command
 
 COPIES = 10
 # Degrees of longitude between the copies.
@@ -91,9 +91,11 @@ def building_metrics(folder: Path, scratch: Path) -> list[Measurement]:
     blocks, buildings = str(folder / "benchmark_blocks.gpkg"), str(folder / "buildings.gpkg")
     values = {"UNITS": blocks, "BUILDINGS": buildings, "OUTPUT": str(scratch / "metrics.gpkg")}
     ours = partial(processing.run, "ufa:buildingmetrics", values)
-    ours()  # The first run also imports the libraries.
     stock = partial(stock_metrics, blocks, buildings, str(scratch / "stock.gpkg"))
-    return [timed(job, "Building Metrics", ours), timed(job, "stock QGIS tools", stock)]
+    return [
+        best_of_three(job, "Building Metrics", ours),
+        best_of_three(job, "stock QGIS tools", stock),
+    ]
 
 
 def run(data: Path, scratch: Path) -> list[Measurement]:

@@ -33,6 +33,11 @@ def timed(job: str, tool: str, work: Callable[[], object], remark: str = "") -> 
     return Measurement(job, tool, time.perf_counter() - start, None, remark)
 
 
+def best_of_three(job: str, tool: str, work: Callable[[], object]) -> Measurement:
+    """For jobs so short that imports and caches would decide one run."""
+    return min((timed(job, tool, work) for _ in range(3)), key=lambda each: each.seconds)
+
+
 def timed_command(
     job: str, tool: str, command: Sequence[object], environment: Mapping[str, str] | None = None
 ) -> tuple[Measurement, str]:

@@ -1,7 +1,8 @@
 """From a CSV of GPS fixes to trips and hourly counts per block, against pandas and TransBigData.
 
-The input repeats the San Francisco week. Each tool is one process, timed from start to exit.
-With UFA_BENCH_HUGE=1, ten times as many fixes follow; they need 10 GB of disk.
+The input repeats the San Francisco week. Each tool is one process, timed from start to exit,
+and its best of three counts. With UFA_BENCH_HUGE=1, ten times as many fixes follow; they need
+10 GB of disk.
 """
 
 from __future__ import annotations
@@ -50,7 +51,8 @@ def run(data: Path, scratch: Path) -> list[Measurement]:
     ours = ("ufa", sys.executable, "-m", "ufa.benchmarks.trips_job")
     theirs = ("pandas, TransBigData, GeoPandas", peer_python(), HERE / "trips_peer.py")
     write_fixes(data, fixes, FIXES)
-    rows = [measured(FIXES, *ours), measured(FIXES, *theirs)]
+    rounds = [(measured(FIXES, *ours), measured(FIXES, *theirs)) for _ in range(3)]
+    rows = [min(runs, key=lambda row: row.seconds) for runs in zip(*rounds, strict=True)]
     if os.environ.get("UFA_BENCH_HUGE"):
         write_fixes(data, fixes, 10 * FIXES)
         rows.append(measured(10 * FIXES, *ours))

@@ -71,6 +71,7 @@ def k_means(spectra: np.ndarray, count: int, seed: int, progress: Progress) -> n
 
 class ClusterHds(Method):
     stored = ("centres", "examples", "votes", "covered")
+    fits_side_by_side = True
 
     centres: np.ndarray
     # The labelled units' spectra, and the name of each one's cluster, averaged over the restarts.

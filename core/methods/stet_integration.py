@@ -68,6 +68,7 @@ def threshold_at(values: np.ndarray, quantile: float) -> float:
 
 class StetIntegration(Method):
     stored = ("days", "factor", "scenes", "quantile", "tree")
+    fits_side_by_side = True
 
     # How many days of each hour the training data covers, and what its densities were scaled by.
     days: np.ndarray
