@@ -11,7 +11,14 @@ from torch.nn import functional
 from torchvision.models import resnet18, vgg
 
 from ufa.models.card import SCENES, read_card
-from ufa.models.weights import fuse_normalisation, load_weights, ready, standardise, to_tensors
+from ufa.models.weights import (
+    fuse_normalisation,
+    load_weights,
+    quickest,
+    ready,
+    standardise,
+    to_tensors,
+)
 
 STAGES = ("conv1", "bn1", "relu", "maxpool", "layer1", "layer2", "layer3")
 
@@ -49,13 +56,14 @@ class SceneNetwork(nn.Module):
 def loaded_scenes(path: str) -> SceneNetwork:
     network = load_weights(SceneNetwork(len(read_card(path, SCENES).classes)), path)
     fuse_normalisation(network)
+    network.stages = quickest(network.stages)
     return ready(network)
 
 
 @functools.cache
 def loaded_vgg16(path: str) -> nn.Module:
     """VGG16's thirteen convolutions, without the last pooling."""
-    return load_weights(vgg.make_layers(vgg.cfgs["D"])[:-1], path, prefix="features.")
+    return quickest(load_weights(vgg.make_layers(vgg.cfgs["D"])[:-1], path, prefix="features."))
 
 
 @torch.inference_mode()
