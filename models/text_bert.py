@@ -16,8 +16,8 @@ from ufa.core.progress import Progress
 from ufa.core.text.vectors import UnitTexts, UnitVectors, pooled
 from ufa.models.weights import device
 
-# A longer text is encoded in windows of this many tokens, so none of it is lost.
-WINDOW = 128
+# A longer text is encoded in windows of this many tokens and two marks, so none of it is lost.
+WINDOW = 126
 TOKENS_PER_BATCH = 2048
 
 
@@ -34,6 +34,8 @@ class BertEncoder:
             # Without its files a tokenizer still loads, and reads every word as unknown.
             if len(self._tokenizer) < network.config.vocab_size / 2:
                 raise ValueError("no vocabulary")
+            if self._tokenizer.cls_token_id is None:
+                raise ValueError("not of the BERT family")
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise UfaError(
                 tr(
@@ -47,10 +49,14 @@ class BertEncoder:
 
     def encode(self, texts: Sequence[str], progress: Progress) -> np.ndarray:
         """(text, value): the mean of each text's token vectors, scaled to length 1."""
-        tokens = self._tokenizer(
-            list(texts), truncation=True, max_length=WINDOW, return_overflowing_tokens=True
-        )
-        windows, owner = tokens["input_ids"], np.array(tokens["overflow_to_sample_mapping"])
+        # Cut here, since some releases of the tokenizer lose the windows after the first.
+        tokens = self._tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+        cuts = [
+            (row, at) for row, ids in enumerate(tokens) for at in range(0, len(ids) or 1, WINDOW)
+        ]
+        first, last = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
+        windows = [[first, *tokens[row][at : at + WINDOW], last] for row, at in cuts]
+        owner = np.array([row for row, _ in cuts])
         sums = np.zeros((len(texts), self._width), np.float32)
         with torch.inference_mode():
             for rows in progress.over(list(_batches(windows))):

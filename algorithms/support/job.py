@@ -133,7 +133,7 @@ class Job(ExitStack):
         return self.temporary_folder(Path(QgsProcessingUtils.tempFolder(self.context)))
 
     def temporary_folder(self, parent: Path) -> Path:
-        folder = tempfile.mkdtemp(prefix=".ufa-", dir=parent)
+        folder = tempfile.mkdtemp(prefix=".ufa-", dir=parent.absolute())
         self.callback(shutil.rmtree, folder, ignore_errors=True)
         return Path(folder)
 

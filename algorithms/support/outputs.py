@@ -90,7 +90,11 @@ class Outputs:
         results = {}
         for name, destination in self._destinations.items():
             if destination.staged is not None and any(destination.staged.parent.iterdir()):
-                _move_into_place(destination.staged, Path(destination.uri))
+                path = Path(destination.uri)
+                _move_into_place(destination.staged, path)
+                # A Shapefile without geometry is only its table.
+                if not path.exists() and path.with_suffix(".dbf").exists():
+                    destination.uri = str(path.with_suffix(".dbf"))
             elif destination.layer is None:
                 continue
             results[name] = destination.uri

@@ -213,4 +213,6 @@ def _reference(crs: str) -> osr.SpatialReference:
     with osr.ExceptionMgr():
         reference = osr.SpatialReference()
         reference.SetFromUserInput(crs)
+    if reference.IsLocal():
+        raise UfaError(tr("The CRS has no known place on the Earth. Check CRS."))
     return reference

@@ -16,7 +16,6 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
     QgsProviderRegistry,
     QgsVectorLayer,
     QgsWkbTypes,
@@ -59,8 +58,6 @@ def table_options(job: Job, **chosen: Any) -> Options:
     # Through QGIS, since GDAL 3.10 crashes when several threads transform.
     def transform(xy: np.ndarray, source: str, target: str) -> np.ndarray:
         ends = QgsCoordinateReferenceSystem(source), QgsCoordinateReferenceSystem(target)
-        if not QgsCoordinateTransform.isTransformationPossible(*ends):
-            raise UfaError(tr("The CRS has no known place on the Earth. Check CRS."))
         return transform_xy(xy, *ends, context)
 
     return Options(transform, **chosen)

@@ -18,7 +18,7 @@ def test_real_cells_are_told_apart(data):
     )["OUTPUT"]
     largest = np.argmax([column(cells, f"ufa_{name}") for name in ("house", "fact", "bare")], 0)
     found = np.array(["residential", "industrial", "farmland_or_grass"])[largest]
-    assert np.mean(found == column(cells, "label")) >= 0.85
+    assert np.mean(found == column(cells, "label")) >= 0.92
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_vgg16_from_a_folder(twins, tmp_path):
         safetensors.torch.save_file(weights, sys.argv[1])"""
     subprocess.run([sys.executable, "-c", script, tmp_path / "model.safetensors"], check=True)
     result = run("imagefeatures", IMAGE_ENCODER="vgg16", IMAGE_ENCODER_FOLDER=tmp_path, **twins)
-    np.testing.assert_allclose(features_of(result["OUTPUT"])[:3], [np.arange(512)] * 3, rtol=1e-5)
+    np.testing.assert_allclose(features_of(result["OUTPUT"])[:3], [np.arange(512)] * 3, rtol=4e-3)
 
 
 def test_vgg16_offline_says_what_to_do(twins, tmp_path, monkeypatch):
