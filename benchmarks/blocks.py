@@ -9,7 +9,7 @@ from typing import Any
 import processing
 from qgis.core import QgsProperty
 
-from ufa.benchmarks.measure import Measurement, best_of_three
+from ufa.benchmarks.measure import Measurement, side_by_side
 from ufa.core.blocks.road_classes import LEVEL_OF, LOCAL, WIDTHS
 
 
@@ -77,8 +77,5 @@ def run(data: Path, scratch: Path) -> list[Measurement]:
             {**values, "OUTPUT": str(scratch / f"{number}.gpkg")},
         )
         stock = partial(stock_chain, str(roads), crs, boundary, scratch / f"stock{number}.gpkg")
-        results += [
-            best_of_three(job, "Generate Blocks", ours),
-            best_of_three(job, "stock QGIS tools", stock),
-        ]
+        results += side_by_side(job, {"Generate Blocks": ours, "stock QGIS tools": stock})
     return results

@@ -13,7 +13,7 @@ import processing
 from osgeo import gdal
 
 from ufa.benchmarks.blocks import native
-from ufa.benchmarks.measure import Measurement, best_of_three, timed_command
+from ufa.benchmarks.measure import Measurement, side_by_side, timed_command
 
 COPIES = 10
 # Degrees of longitude between the copies.
@@ -92,10 +92,7 @@ def building_metrics(folder: Path, scratch: Path) -> list[Measurement]:
     values = {"UNITS": blocks, "BUILDINGS": buildings, "OUTPUT": str(scratch / "metrics.gpkg")}
     ours = partial(processing.run, "ufa:buildingmetrics", values)
     stock = partial(stock_metrics, blocks, buildings, str(scratch / "stock.gpkg"))
-    return [
-        best_of_three(job, "Building Metrics", ours),
-        best_of_three(job, "stock QGIS tools", stock),
-    ]
+    return side_by_side(job, {"Building Metrics": ours, "stock QGIS tools": stock})
 
 
 def run(data: Path, scratch: Path) -> list[Measurement]:

@@ -13,7 +13,7 @@ import numpy as np
 from osgeo import gdal
 from qgis.core import QgsVectorLayer
 
-from ufa.benchmarks.measure import Measurement, timed_command
+from ufa.benchmarks.measure import Measurement, best_of_three, timed_command
 from ufa.core.imagery.boxes import iou
 from ufa.scripts.dev import HOME
 
@@ -72,8 +72,10 @@ def with_sahi(job: str, image: Path, ours: np.ndarray) -> Measurement:
 
 def run(data: Path, scratch: Path) -> list[Measurement]:
     ortho = data / "pardubice" / "ortho_50cm.tif"
-    rows = []
-    for job, image in (("22.5 km² at 0.5 m", ortho), ("90 km² at 0.5 m", doubled(ortho, scratch))):
+
+    def both(job: str, image: Path) -> list[Measurement]:
         measured, boxes = with_plugin(job, image, scratch / f"{image.stem}.gpkg")
-        rows += [measured, with_sahi(job, image, boxes)]
-    return rows
+        return [measured, with_sahi(job, image, boxes)]
+
+    small = best_of_three(lambda: both("22.5 km² at 0.5 m", ortho))
+    return small + both("90 km² at 0.5 m", doubled(ortho, scratch))

@@ -33,9 +33,14 @@ def timed(job: str, tool: str, work: Callable[[], object], remark: str = "") -> 
     return Measurement(job, tool, time.perf_counter() - start, None, remark)
 
 
-def best_of_three(job: str, tool: str, work: Callable[[], object]) -> Measurement:
-    """For jobs so short that imports and caches would decide one run."""
-    return min((timed(job, tool, work) for _ in range(3)), key=lambda each: each.seconds)
+def best_of_three(measure: Callable[[], Sequence[Measurement]]) -> list[Measurement]:
+    """Each tool's quickest run. `measure` runs every tool once, so that they take turns."""
+    rounds = [measure() for _ in range(3)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+
+
+def side_by_side(job: str, tools: Mapping[str, Callable[[], object]]) -> list[Measurement]:
+    return best_of_three(lambda: [timed(job, tool, work) for tool, work in tools.items()])
 
 
 def timed_command(

@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
-from ufa.benchmarks.measure import Measurement, timed_command
+from ufa.benchmarks.measure import Measurement, best_of_three, timed_command
 from ufa.scripts.dev import HOME, digest
 
 HERE = Path(__file__).parent
@@ -51,8 +51,7 @@ def run(data: Path, scratch: Path) -> list[Measurement]:
     ours = ("ufa", sys.executable, "-m", "ufa.benchmarks.trips_job")
     theirs = ("pandas, TransBigData, GeoPandas", peer_python(), HERE / "trips_peer.py")
     write_fixes(data, fixes, FIXES)
-    rounds = [(measured(FIXES, *ours), measured(FIXES, *theirs)) for _ in range(3)]
-    rows = [min(runs, key=lambda row: row.seconds) for runs in zip(*rounds, strict=True)]
+    rows = best_of_three(lambda: [measured(FIXES, *ours), measured(FIXES, *theirs)])
     if os.environ.get("UFA_BENCH_HUGE"):
         write_fixes(data, fixes, 10 * FIXES)
         rows.append(measured(10 * FIXES, *ours))

@@ -43,9 +43,11 @@ def smoothed(series: np.ndarray, width: float) -> np.ndarray:
     slots = series.shape[-1]
     apart = np.abs(np.subtract.outer(np.arange(slots), np.arange(slots)))
     kernel = np.exp(-0.5 * (np.minimum(apart, slots - apart) / width) ** 2)
-    known = ~np.isnan(series)
+    # As one table, or numpy would multiply each unit's series in a call of its own.
+    rows = series.reshape(-1, slots)
+    known = ~np.isnan(rows)
     weights = np.where(known, known @ kernel, np.nan)
-    return np.nan_to_num(series) @ kernel / weights
+    return (np.nan_to_num(rows) @ kernel / weights).reshape(series.shape)
 
 
 def spectrum_columns(cube: Cube, normalize: bool) -> dict[str, Column]:

@@ -13,6 +13,7 @@ from ufa.core.i18n import tr
 from ufa.core.learning.folds import inner_splits
 from ufa.core.learning.labels import UNKNOWN, Labels
 from ufa.core.learning.scores import Scores
+from ufa.core.parallel import each_in_parallel
 from ufa.core.progress import Progress
 from ufa.core.report.blocks import Section, Table, Text
 
@@ -52,10 +53,13 @@ def source_section(
                 predicted[hidden] = quick_classes(part, tables, known, seed)[hidden]
         return Scores.of(sample.codes, predicted, len(labels.classes)).kappa
 
-    together, table = kappa(given), []
-    for source in progress.over([source for source in names if source in given]):
-        without = kappa(given - {source})
-        table.append([names[source], kappa({source}), without, together - without])
+    listed = [source for source in names if source in given]
+    sets = [given, *(each for source in listed for each in ({source}, given - {source}))]
+    together, *kappas = each_in_parallel(kappa, sets, progress)
+    table = [
+        [names[source], alone, without, together - without]
+        for source, alone, without in zip(listed, kappas[::2], kappas[1::2], strict=True)
+    ]
     explanation = tr(
         "Kappa of a small, fast version of the learner under {folds} spatial folds. With every "
         "source it gets {kappa:.3f}. The units' outlines are always used.",
