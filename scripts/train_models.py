@@ -79,7 +79,7 @@ SCENES_CARD = Card(
         "Model-labelled apartment blocks, factories and city centres in AID and RSSCN7",
     ],
     weaknesses=[
-        "Often takes apartment slabs among lawns and car parks for factories.",
+        "Can take schools, malls and other large flat roofs for factories.",
         "Commercial means the look of a city centre, and takes in residential towers.",
         "Grass counts as bare, and woods with clearings can pass for housing.",
         "A unit under about 30 m across gives it little to go on.",
