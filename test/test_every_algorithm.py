@@ -116,9 +116,12 @@ def test_an_unwritable_output(name, files, tmp_path):
 def test_cancel(name, files, tmp_path):
     log = Log()
     log.progressChanged.connect(log.cancel)
-    threads = threading.active_count()
+    before = set(threading.enumerate())
     refused(name, cases.parameters(name, files), tmp_path, "Cancelled", log)
-    assert threading.active_count() <= threads
+    # Cancel does not wait for a batch that has begun.
+    for thread in set(threading.enumerate()) - before:
+        thread.join(2)
+        assert not thread.is_alive()
 
 
 @pytest.mark.parametrize("name", WITH_INPUTS)
