@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import rattler
-import yaml  # type: ignore[import-untyped]
+import yaml  # type: ignore[import-untyped, unused-ignore]
 from rattler.shell import ActivationVariables, Shell, activate
 
 

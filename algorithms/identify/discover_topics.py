@@ -143,9 +143,7 @@ class DiscoverTopics(IdentifyAlgorithm):
         from ufa.algorithms.support.layers import styles
         from ufa.core.pois.mix import MIX_BREAKS
 
-        columns = {
-            name: outcome.columns[name] for name in ("tie", "fie") if name in outcome.columns
-        }
+        columns = {name: each for name, each in outcome.columns.items() if name in ("tie", "fie")}
         style = styles.by_level(city.layer.prefix + "tie", MIX_BREAKS)
         city.layer.write(columns, style, output="MIX_OUTPUT")
 

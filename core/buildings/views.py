@@ -146,6 +146,6 @@ class WarpingView(View):
 
     def clusterer(self, rows: np.ndarray, values: np.ndarray, proxy: np.ndarray) -> Clusterer:
         curves = values.reshape(len(rows), -1, 24)
-        covered = curves.any(axis=(0, 1))
+        covered = np.asarray(curves.any(axis=(0, 1)))
         covered[0] |= not covered.any()
         return WarpedMedoids(curves[..., covered], self.settings["MAX_ROUNDS"], self._tolerance)

@@ -155,7 +155,7 @@ class ClusterHds(Method):
 
     def _spectra(self, cube: Cube) -> tuple[np.ndarray, np.ndarray]:
         spectra = scaled(smoothed(mean_spectra(cube), self.settings["SMOOTHING"]))
-        return spectra.astype(np.float32), cube.totals.any(axis=1)
+        return spectra.astype(np.float32), cube.totals.sum(axis=1) > 0
 
     def _comparable(self, features: Features) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Spectra that are zero outside the hours which both these and the training data cover."""

@@ -78,7 +78,7 @@ class FceFusion(Method):
             for m in progress.over(fuzzifiers)
         }
         # For the report alone: each feature's and the fused class, from fits without the label.
-        self._unseen = np.full((len(self.names) + 1, len(self._has_series)), UNKNOWN)
+        self._unseen = np.full((len(self.names) + 1, len(self._series[0])), UNKNOWN)
 
     def fit(self, features: Features, labels: Labels, progress: Progress) -> None:
         rows = self._sample(labels.known & self._has_series)
