@@ -12,18 +12,13 @@ import pandas as pd
 import processing
 from osgeo import gdal
 
+from ufa.benchmarks.accuracy import FILES
 from ufa.benchmarks.blocks import native
 from ufa.benchmarks.measure import Measurement, side_by_side, timed_command
 
 COPIES = 10
 # Degrees of longitude between the copies.
 STEP = -0.2
-FILES = {
-    "BUILDINGS": "buildings.gpkg",
-    "POIS": "pois.gpkg",
-    "TRIPS": "trips.parquet",
-    "PRESENCE": "checkins.csv.gz",
-}
 SETTINGS = {
     "without labels": {},
     "with labels": {"LABEL_FIELD": "function"},

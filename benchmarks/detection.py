@@ -38,12 +38,16 @@ def doubled(source: Path, scratch: Path) -> Path:
     return path
 
 
+def boxes_of(layer: QgsVectorLayer) -> np.ndarray:
+    boxes = [f.geometry().boundingBox().toRectF().getCoords() for f in layer.getFeatures()]
+    return np.reshape(boxes, (-1, 4))
+
+
 def with_plugin(job: str, image: Path, output: Path) -> tuple[Measurement, np.ndarray]:
     command = ["qgis_process", "run", "ufa:detectplaygrounds", "--"]
     measured, _ = timed_command(job, "ufa", [*command, f"IMAGERY={image}", f"OUTPUT={output}"])
-    layer = QgsVectorLayer(str(output))
-    boxes = [f.geometry().boundingBox().toRectF().getCoords() for f in layer.getFeatures()]
-    return replace(measured, remark=f"{len(boxes)} found"), np.reshape(boxes, (-1, 4))
+    boxes = boxes_of(QgsVectorLayer(str(output)))
+    return replace(measured, remark=f"{len(boxes)} found"), boxes
 
 
 def sahi_folder() -> Path:

@@ -11,6 +11,7 @@ from osgeo import gdal
 
 from ufa.benchmarks.accuracy import values
 from ufa.benchmarks.blocks import native
+from ufa.benchmarks.detection import boxes_of
 from ufa.benchmarks.measure import Measurement
 from ufa.core.imagery.boxes import iou
 
@@ -25,8 +26,7 @@ RESAMPLINGS: dict[str, dict[str, object]] = {
 def detections(image: Path) -> np.ndarray:
     found = processing.run("ufa:detectplaygrounds", {"IMAGERY": str(image), "OUTPUT": "memory:"})
     layer = native("reprojectlayer", found["OUTPUT"], TARGET_CRS="EPSG:32633")
-    boxes = [f.geometry().boundingBox().toRectF().getCoords() for f in layer.getFeatures()]
-    return np.column_stack([boxes, values(layer, "ufa_conf").astype(float)])
+    return np.column_stack([boxes_of(layer), values(layer, "ufa_conf").astype(float)])
 
 
 def scene_accuracy(folder: Path, image: Path) -> str:

@@ -36,13 +36,13 @@ def source_section(
         "posts": tr("Posts"),
         "imagery": tr("Imagery"),
     }
-    given = {source for source in names if source in matrix.sources or source in words}
+    given = frozenset(source for source in names if source in matrix.sources or source in words)
     if len(given) < 2:
         return Section("")
     rows = at_most(MOST_UNITS, np.flatnonzero(labels.known), seed)
     sample = labels.of(rows)
 
-    def kappa(sources: set[str]) -> float:
+    def kappa(sources: frozenset[str]) -> float:
         joint = ["pois_in_buildings"] if {"pois", "buildings"} <= sources else []
         keep = np.isin(matrix.sources, ["shape", *sources, *joint])
         part = Matrix(matrix.values[rows][:, keep], matrix.sources[keep], matrix.weights[keep])
@@ -53,13 +53,15 @@ def source_section(
                 predicted[hidden] = quick_classes(part, tables, known, seed)[hidden]
         return Scores.of(sample.codes, predicted, len(labels.classes)).kappa
 
-    listed = [source for source in names if source in given]
-    sets = [given, *(each for source in listed for each in ({source}, given - {source}))]
-    together, *kappas = each_in_parallel(kappa, sets, progress)
-    table = [
-        [names[source], alone, without, together - without]
-        for source, alone, without in zip(listed, kappas[::2], kappas[1::2], strict=True)
-    ]
+    # Of two sources, each alone is also all but the other.
+    sets = list(
+        {given, *(each for source in given for each in (given & {source}, given - {source}))}
+    )
+    kappas = dict(zip(sets, each_in_parallel(kappa, sets, progress), strict=True))
+    together, table = kappas[given], []
+    for source in (source for source in names if source in given):
+        without = kappas[given - {source}]
+        table.append([names[source], kappas[given & {source}], without, together - without])
     explanation = tr(
         "Kappa of a small, fast version of the learner under {folds} spatial folds. With every "
         "source it gets {kappa:.3f}. The units' outlines are always used.",

@@ -32,7 +32,7 @@ def trip_measures(units: Units, cube: Cube) -> Measures:
         return np.log((arrivals + PRIOR_BALANCE) / (departures + PRIOR_BALANCE))
 
     measures.update(_by_period("balance", balance(arriving, leaving), cube))
-    measures["events"] = cube.totals.sum(axis=1) / max(cube.days.max(axis=1).sum(), 1)
+    measures["events"] = cube.totals.sum(axis=1) / _day_count(cube)
     measures["balance"] = balance(cube.totals[:, DROPOFF], cube.totals[:, PICKUP])
     work_arrivals, work_departures = cube.counts[:, DROPOFF, 0], cube.counts[:, PICKUP, 0]
     # People reach a workplace in the morning and leave it in the evening; a home, the reverse.
@@ -82,12 +82,16 @@ def _rhythm(units: Units, cube: Cube, kind: int, name: str) -> Measures:
     rates = _periods((counts + PRIOR_EVENTS * usual) / days)
     shares = ratio(rates, rates.sum(axis=(1, 2), keepdims=True))
     # Taxis stop at the kerb, so volume goes by the length of the outline.
-    per_day = (totals + 1) / max(cube.days.max(axis=1).sum(), 1)
+    per_day = (totals + 1) / _day_count(cube)
     return {
         name: np.log(ratio(per_day, shapely.length(units.shapes))),
         f"{name}_rest": shares[:, 1].sum(axis=1),
         **_by_period(name, shares, cube),
     }
+
+
+def _day_count(cube: Cube) -> int:
+    return max(cube.days.max(axis=1).sum(), 1)
 
 
 def _periods(hourly: np.ndarray) -> np.ndarray:

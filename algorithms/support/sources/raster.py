@@ -35,7 +35,10 @@ class Raster:
             raise UfaError(tr("{input} could not be opened.", input=self.label))
         self.crs, self.extent = layer.crs(), layer.extent()
         require_crs(job, "IMAGERY", self.crs)
-        self.is_web = layer.dataProvider().xSize() == 0
+        # A layer's own provider belongs to the main thread, and its settings to the user.
+        provider = layer.dataProvider().clone()
+        self.is_web = provider.xSize() == 0
+        provider.enableProviderResampling(not self.is_web)
         self._chosen = self._chosen_extent()
         self.ground = ground or self._ground_at_centre()
 
@@ -46,8 +49,8 @@ class Raster:
         self.origin = np.array([self.extent.xMinimum(), self.extent.yMaximum()])
         size = np.array([self.extent.width(), self.extent.height()]) / self.step
         bounds = Window(0, 0, *(max(int(n + 1e-6), 1) for n in size))
-        native_step = self._finest_step(layer.dataProvider())
-        reader = RasterReader(job, layer, self.origin, self.step, native_step, bounds)
+        native_step = self._finest_step(provider)
+        reader = RasterReader(job, layer, provider, self.origin, self.step, native_step, bounds)
         self.pixels = Pixels(bounds, reader.read)
         self._require_detail(float((native_step * metres).max()), card)
 

@@ -36,6 +36,7 @@ class RasterReader:
         self,
         job: Job,
         layer: QgsRasterLayer,
+        provider: QgsRasterDataProvider,
         origin: np.ndarray,
         step: np.ndarray,
         native_step: np.ndarray,
@@ -43,14 +44,12 @@ class RasterReader:
     ) -> None:
         self.job, self.label = job, job.label("IMAGERY")
         self.origin, self.step, self._native_step, self.bounds = origin, step, native_step, bounds
-        # A layer's own provider belongs to the main thread, and its settings to the user.
-        self.provider = layer.dataProvider().clone()
+        self.provider = provider
         self.is_packed = self.provider.dataType(1) in PACKED_TYPES
         self.bands = [] if self.is_packed else self._colour_bands(layer)
         self._stretch: Stretch | None = None
         self._source_pixels_read = 0.0
         methods = QgsRasterDataProvider.ResamplingMethod
-        self.provider.enableProviderResampling(self.provider.xSize() > 0)
         self.provider.setZoomedOutResamplingMethod(methods.Average)
         self.provider.setZoomedInResamplingMethod(methods.Cubic)
         # Overviews are read only where they are as fine as what is asked for.

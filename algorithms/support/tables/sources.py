@@ -33,11 +33,7 @@ def read_trips(job: Job, ground: Ground) -> Trips:
         raise UfaError(tr("START_DATE is after END_DATE. Swap them."))
     with _table(job, "TRIPS", ground, tr("Import Trips")) as (table, options, progress):
         weight = [table.column(job["WEIGHT_FIELD"], "WEIGHT_FIELD")] if job["WEIGHT_FIELD"] else []
-        if (
-            not weight
-            and (count := points.count_column(table))
-            and "passenger" not in count.lower()
-        ):
+        if not weight and (count := points.count_column(table)):
             progress.warn(
                 tr(
                     "Each row counts as one trip. If “{name}” counts trips, set WEIGHT_FIELD.",
